@@ -1,0 +1,54 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+PROTOC = $(BIN)/python -m grpc_tools.protoc -I protos protos/clawplane/v1/*.proto \
+	--python_out=$(1) --pyi_out=$(1) --grpc_python_out=$(1)
+
+.PHONY: run test test-real test-install test-compose lint format protos bench lock
+
+# Extra arguments go in ARGS, as in: make run ARGS="--port 8000"
+run: .venv/.run
+	$(BIN)/clawplane up $(ARGS)
+
+test: .venv/.test
+	$(BIN)/pytest $(ARGS)
+
+test-real test-install test-compose: test-%: .venv/.test
+	$(BIN)/pytest -m $* $(ARGS)
+
+bench: .venv/.test
+	$(BIN)/python -m tests.bench $(ARGS)
+
+lint: .venv/.lint
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+	$(BIN)/buf lint protos
+	$(BIN)/buf format --diff --exit-code protos
+	out=$$(mktemp -d) && trap 'rm -r "$$out"' EXIT && $(call PROTOC,$$out) && \
+		diff -r -x '*.proto' -x '__*' -x py.typed $$out/clawplane protos/clawplane
+
+format: .venv/.lint
+	$(BIN)/ruff format
+	$(BIN)/ruff check --fix
+	$(BIN)/buf format --write protos
+
+protos: .venv/.lint
+	rm -f protos/clawplane/v1/*_pb2*
+	$(call PROTOC,protos)
+
+# Pins the newest version of every dependency.
+lock:
+	env=$$(mktemp -d) && trap 'rm -r "$$env"' EXIT && $(PYTHON) -m venv $$env && \
+		$$env/bin/pip install --quiet '.[test,lint]' && \
+		$$env/bin/pip freeze --exclude clawplane > constraints.txt
+
+.venv/.run: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(PIP) --editable .
+	touch $@
+
+.venv/.test .venv/.lint: .venv/.%: .venv/.run
+	$(PIP) --editable '.[$*]'
+	touch $@

@@ -1,0 +1,163 @@
+"""The FastAPI app: the route table behind the access checks, and the few routes that are no RPC."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from functools import cache, partial
+from itertools import groupby
+
+import msgspec
+from fastapi import FastAPI
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.types import ASGIApp
+
+from clawplane.core import codec
+from clawplane.core.client import Client
+from clawplane.core.errors import ServiceUnavailable
+from clawplane.core.rpcs import RPCS
+from clawplane.core.server import as_plane_error
+from clawplane.facade import openapi
+from clawplane.facade.access import Access, check_allowlist, check_role
+from clawplane.facade.hub import Hub
+from clawplane.facade.requests import query_of, read_request
+from clawplane.facade.responses import HEADERS, error_response, json_response
+from clawplane.facade.routes import ROUTES, STREAM_PATH, Route
+from clawplane.facade.signin import SignIn
+from clawplane.facade.sse import EventStream, read_cursor
+from clawplane.v1.event_pb2 import EventFilter, StreamEventsRequest
+from clawplane.v1.log_pb2 import OpenCursorRequest, OpenCursorResponse
+from clawplane.v1.options_pb2 import Role
+from clawplane.v1.profile_pb2 import ListProfilesRequest, ListProfilesResponse
+from clawplane.v1.status_pb2 import GetSummaryRequest, GetSummaryResponse
+
+Endpoint = Callable[[Request], Awaitable[ASGIApp]]
+
+_MAX_CACHED = 64
+_HOME = """Clawplane is running.
+
+Agents:     /api/runtime/agents
+Approvals:  /api/runtime/approvals
+Events:     /api/runtime/stream
+All routes: /openapi.json
+
+They need the access token. To chat, run `clawplane chat`.
+"""
+
+
+def create_app(client: Client, hub: Hub, access: Access) -> FastAPI:
+    app = FastAPI(openapi_url=None, redirect_slashes=False)
+    endpoints = _Endpoints(client, hub, access)
+
+    def add(verb: str, path: str, endpoint: Endpoint) -> None:
+        app.router.add_route(path, _reporting(endpoint), [verb])  # type: ignore[arg-type]
+
+    for (verb, path), routes in groupby(ROUTES, lambda route: (route.verb, route.path)):
+        add(verb, path, partial(endpoints.forward, list(routes)))
+    add("GET", STREAM_PATH, endpoints.stream)
+    add("GET", "/openapi.json", endpoints.openapi)
+    add("GET", "/readyz", endpoints.ready)
+    add("GET", "/healthz", _healthy)
+    add("GET", "/", _home)
+    app.add_exception_handler(HTTPException, _no_such_route)
+    app.add_middleware(SignIn, access=access)
+    return app
+
+
+class _Endpoints:
+    def __init__(self, client: Client, hub: Hub, access: Access) -> None:
+        self._client = client
+        self._hub = hub
+        self._access = access
+        self._cached: dict[tuple[str, bytes], tuple[int, Response]] = {}
+
+    async def forward(self, routes: list[Route], request: Request) -> Response:
+        route = next(
+            r for r in routes if not r.when or not query_of(request).keys().isdisjoint(r.when)
+        )
+        check_role(self._role(request), route.rpc)
+        if not (route.cached and self._hub.subscribed):
+            return await self._call(route, request)
+        key, head = (request.scope["path"], request.scope["query_string"]), self._hub.ring.head
+        cached_at, response = self._cached.get(key, (None, None))
+        if response is None or cached_at != head:
+            response = await self._call(route, request)
+            if len(self._cached) == _MAX_CACHED:
+                self._cached.clear()
+            self._cached[key] = head, response
+        return response
+
+    async def stream(self, request: Request) -> ASGIApp:
+        check_role(self._role(request), RPCS[StreamEventsRequest])
+        if request.method == "HEAD":
+            return Response(media_type="text/event-stream")
+        query = query_of(request)
+        asked = OpenCursorRequest(
+            filter=codec.from_json(query, EventFilter), after_id=read_cursor(request.headers, query)
+        )
+        return EventStream(self._hub, await self._client.call(asked, OpenCursorResponse))
+
+    async def openapi(self, request: Request) -> Response:
+        self._role(request)
+        return json_response(_openapi_document())
+
+    async def ready(self, request: Request) -> Response:
+        """Ready means that our own services answer. A runtime that is down does not count."""
+        try:
+            async with asyncio.timeout(2):
+                await self._client.call(ListProfilesRequest(), ListProfilesResponse)
+                summary = await self._client.call(GetSummaryRequest(), GetSummaryResponse)
+        except TimeoutError:
+            raise ServiceUnavailable("A service did not answer in time.") from None
+        if (
+            not self._hub.subscribed
+            or summary.summary.reason == "adapter_stopped"
+            or not summary.profile
+        ):
+            raise ServiceUnavailable("The services have not found each other yet.")
+        return json_response({"ok": True})
+
+    def _role(self, request: Request) -> Role:
+        return self._access.role_of_request(request.headers, time.time())
+
+    async def _call(self, route: Route, request: Request) -> Response:
+        rpc = route.rpc
+        data = (await read_request(request, rpc.request)).SerializeToString()
+        check_allowlist(rpc, data)
+        answer = rpc.response.FromString(await self._client.call_bytes(rpc, data))
+        return json_response(route.envelope.wrap(codec.to_json(answer)))
+
+
+def _reporting(endpoint: Endpoint) -> Endpoint:
+    async def report(request: Request) -> ASGIApp:
+        try:
+            return await endpoint(request)
+        except Exception as error:
+            return error_response(
+                as_plane_error(error, f"{request.method} {request.scope['path']!r}")
+            )
+
+    return report
+
+
+@cache
+def _openapi_document() -> bytes:
+    return msgspec.json.encode(openapi.document())
+
+
+async def _healthy(request: Request) -> Response:
+    return json_response({"ok": True})
+
+
+async def _home(request: Request) -> Response:
+    return PlainTextResponse(_HOME, headers=HEADERS)
+
+
+async def _no_such_route(request: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    if error.status_code == 405:
+        body = {"error": f"This route does not take {request.method}.", "code": "WRONG_VERB"}
+    else:
+        body = {"error": "There is no such route.", "code": "NOT_FOUND"}
+    return json_response(body, error.status_code, error.headers)

@@ -1,0 +1,54 @@
+"""Turns an HTTP request into an RPC's request."""
+
+from typing import Any
+
+import msgspec
+from google.protobuf.message import Message
+from starlette.requests import ClientDisconnect, Request
+
+from clawplane.core import codec
+from clawplane.core.errors import InvalidArgument, TooLarge
+from clawplane.core.rpcs import MAX_REQUEST_BYTES
+from clawplane.facade.routes import QUERY_ALIASES
+
+
+def query_of(request: Request) -> dict[str, str]:
+    if not request.scope["query_string"]:
+        return {}
+    return {QUERY_ALIASES.get(name, name): value for name, value in request.query_params.items()}
+
+
+async def read_request(request: Request, kind: type[Message]) -> Message:
+    """Fields come from the path, and the body or else the query. `profile` may be in either."""
+    query = query_of(request)
+    if request.method in ("POST", "PUT"):
+        fields = await _read_body(request)
+        if profile := query.get("profile"):
+            if fields.get("profile") not in (None, "", profile):
+                raise InvalidArgument(
+                    "The query and the body name different profiles.", field="profile"
+                )
+            fields["profile"] = profile
+    else:
+        fields = codec.from_query(query, kind.DESCRIPTOR)
+    return codec.from_json(fields | request.path_params, kind)
+
+
+async def _read_body(request: Request) -> dict[str, Any]:
+    too_large = TooLarge(
+        f"The body must be at most {MAX_REQUEST_BYTES // 2**20} MiB.", field="body"
+    )
+    if int(request.headers.get("content-length", 0)) > MAX_REQUEST_BYTES:
+        raise too_large
+    body = bytearray()
+    try:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > MAX_REQUEST_BYTES:
+                raise too_large
+        fields = msgspec.json.decode(body.decode("utf-8-sig"))
+    except (ValueError, RecursionError, ClientDisconnect):
+        raise InvalidArgument("Invalid JSON payload.", field="body") from None
+    if not isinstance(fields, dict):
+        raise InvalidArgument("Invalid intent payload.", field="body")
+    return fields

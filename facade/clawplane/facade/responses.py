@@ -1,0 +1,39 @@
+"""JSON answers, and the one place where an error becomes an HTTP status."""
+
+from collections.abc import Mapping
+
+import msgspec
+from grpc import StatusCode
+from starlette.responses import Response
+
+from clawplane.core import codec
+from clawplane.core.errors import GatewayUnavailable, PlaneError
+
+HEADERS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
+
+# Anything else is a 500, including a gateway's timeout, as in OpenClaw Studio.
+_STATUSES = {
+    StatusCode.INVALID_ARGUMENT: 400,
+    StatusCode.FAILED_PRECONDITION: 400,
+    StatusCode.UNIMPLEMENTED: 400,
+    StatusCode.UNAUTHENTICATED: 401,
+    StatusCode.PERMISSION_DENIED: 403,
+    StatusCode.NOT_FOUND: 404,
+    StatusCode.ABORTED: 409,
+    StatusCode.OUT_OF_RANGE: 413,
+    StatusCode.UNAVAILABLE: 503,
+}
+
+
+def json_response(
+    body: object, status: int = 200, headers: Mapping[str, str] | None = None
+) -> Response:
+    data = body if isinstance(body, bytes) else msgspec.json.encode(body)
+    return Response(data, status, {**HEADERS, **(headers or {})}, "application/json")
+
+
+def error_response(error: PlaneError) -> Response:
+    body, status = codec.to_json(error.to_proto()), _STATUSES.get(error.status, 500)
+    if isinstance(error, GatewayUnavailable):
+        body["reason"] = "gateway_unavailable"
+    return json_response(body, status, {"www-authenticate": "Bearer"} if status == 401 else None)

@@ -1,0 +1,81 @@
+"""Runs the facade's two listeners."""
+
+import asyncio
+import socket
+from collections.abc import AsyncIterator, Collection, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from dataclasses import dataclass
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from clawplane.core.client import Client
+from clawplane.core.tasks import background
+from clawplane.facade.access import Access
+from clawplane.facade.app import create_app
+from clawplane.facade.grpc_listener import serving_grpc
+from clawplane.facade.hub import Hub
+
+# How long requests get to finish when we stop.
+_DRAIN_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class Options:
+    http_socket: socket.socket
+    grpc_address: str
+    token: str
+    allowed_hosts: Collection[str] = ()
+    heartbeat_seconds: float = 15
+
+
+@asynccontextmanager
+async def running(options: Options, client: Client) -> AsyncIterator[int]:
+    """Serves HTTP and gRPC, and yields the gRPC port."""
+    access, hub = (
+        Access(options.token, options.allowed_hosts),
+        Hub(client, options.heartbeat_seconds),
+    )
+    async with (
+        background(hub.follow_forever(), hub.beat_forever()),
+        serving_grpc(client, access, options.grpc_address) as grpc_port,
+        _serving_http(create_app(client, hub, access), options.http_socket),
+    ):
+        try:
+            yield grpc_port
+        finally:
+            hub.end_streams()
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield  # they belong to the process, which may host other services too
+
+
+@asynccontextmanager
+async def _serving_http(app: ASGIApp, listener: socket.socket) -> AsyncIterator[None]:
+    config = uvicorn.Config(
+        app,
+        http="httptools",
+        ws="none",
+        lifespan="off",
+        log_config=None,
+        access_log=False,  # sign-in links hold the token
+        proxy_headers=False,
+        server_header=False,
+        timeout_keep_alive=75,  # longer than a proxy's, so that the proxy closes first
+    )
+    server = _Server(config)
+    serving = asyncio.create_task(server.serve([listener]))
+    try:
+        yield
+    finally:
+        server.should_exit = True
+        await asyncio.wait([serving], timeout=_DRAIN_SECONDS)
+        # What is left is long waits and clients that do not read.
+        for connection in list(server.server_state.connections):
+            connection.transport.abort()
+        for task in server.server_state.tasks:
+            task.cancel()
+        await serving

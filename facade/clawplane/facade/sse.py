@@ -1,0 +1,63 @@
+"""One client's event stream: a cursor that writes all that it lacks in one piece."""
+
+import asyncio
+from collections.abc import Mapping
+
+from starlette.types import Receive, Scope, Send
+
+from clawplane.core.errors import ServiceUnavailable
+from clawplane.core.ring import Filter
+from clawplane.facade.hub import Hub, render
+from clawplane.v1.log_pb2 import OpenCursorResponse
+
+_HEADERS = [
+    (b"content-type", b"text/event-stream; charset=utf-8"),
+    (b"cache-control", b"no-cache, no-transform"),
+    (b"connection", b"keep-alive"),
+    (b"x-accel-buffering", b"no"),
+]
+_HEARTBEAT = b": heartbeat\n\n"
+
+
+def read_cursor(headers: Mapping[str, str], query: Mapping[str, str]) -> int:
+    """The larger of the two, as a browser that reconnects keeps its first URL. Junk means zero."""
+    texts = (headers.get("last-event-id", "").strip(), query.get("lastEventId", "").strip())
+    return max(int(text[:18]) if text.isascii() and text.isdigit() else 0 for text in texts)
+
+
+class EventStream:
+    """An ASGI response."""
+
+    def __init__(self, hub: Hub, opened: OpenCursorResponse) -> None:
+        self._hub = hub
+        self._opened = opened
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async with asyncio.TaskGroup() as group:
+            writing = group.create_task(self._write(send))
+            while (await receive())["type"] != "http.disconnect":  # also sent when we finish
+                pass
+            writing.cancel()
+
+    async def _write(self, send: Send) -> None:
+        hub, opened = self._hub, self._opened
+        wanted, cursor = Filter.of(opened.filter), opened.cursor
+        era, heartbeats = hub.era, hub.heartbeats
+        await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
+        # Some proxies hold the headers back until there is a body.
+        piece = render([cursor], [opened.reset])[0] if opened.reset else _HEARTBEAT
+        while era == hub.era:
+            if piece:
+                # This waits while the client's socket is full, and holds up nobody else.
+                await send({"type": "http.response.body", "body": piece, "more_body": True})
+                piece = b""
+            elif heartbeats != hub.heartbeats:
+                piece, heartbeats = _HEARTBEAT, hub.heartbeats
+            elif cursor >= hub.ring.head:
+                await hub.ring.wait()
+            else:
+                try:
+                    piece, cursor = await hub.read(wanted, cursor)
+                except ServiceUnavailable:
+                    await asyncio.sleep(0.5)
+        await send({"type": "http.response.body", "body": b""})

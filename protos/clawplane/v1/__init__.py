@@ -1,0 +1,1 @@
+"""The API: protos and the stubs that `make protos` generates from them."""

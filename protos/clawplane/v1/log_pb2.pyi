@@ -1,0 +1,148 @@
+import datetime
+
+from clawplane.v1 import approval_pb2 as _approval_pb2
+from clawplane.v1 import event_pb2 as _event_pb2
+from clawplane.v1 import options_pb2 as _options_pb2
+from clawplane.v1 import run_pb2 as _run_pb2
+from clawplane.v1 import status_pb2 as _status_pb2
+from clawplane.v1 import transcript_pb2 as _transcript_pb2
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class AppendRequest(_message.Message):
+    __slots__ = ("source", "batch", "documents")
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    BATCH_FIELD_NUMBER: _ClassVar[int]
+    DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
+    source: str
+    batch: int
+    documents: _containers.RepeatedScalarFieldContainer[bytes]
+    def __init__(self, source: _Optional[str] = ..., batch: _Optional[int] = ..., documents: _Optional[_Iterable[bytes]] = ...) -> None: ...
+
+class AppendResponse(_message.Message):
+    __slots__ = ("repeats",)
+    REPEATS_FIELD_NUMBER: _ClassVar[int]
+    repeats: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, repeats: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class SubscribeRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class SubscribeResponse(_message.Message):
+    __slots__ = ("after", "through", "ids", "documents", "scope_indexes", "scopes")
+    class Scope(_message.Message):
+        __slots__ = ("type", "profile", "agent_id", "session_key", "run_id")
+        TYPE_FIELD_NUMBER: _ClassVar[int]
+        PROFILE_FIELD_NUMBER: _ClassVar[int]
+        AGENT_ID_FIELD_NUMBER: _ClassVar[int]
+        SESSION_KEY_FIELD_NUMBER: _ClassVar[int]
+        RUN_ID_FIELD_NUMBER: _ClassVar[int]
+        type: str
+        profile: str
+        agent_id: str
+        session_key: str
+        run_id: str
+        def __init__(self, type: _Optional[str] = ..., profile: _Optional[str] = ..., agent_id: _Optional[str] = ..., session_key: _Optional[str] = ..., run_id: _Optional[str] = ...) -> None: ...
+    AFTER_FIELD_NUMBER: _ClassVar[int]
+    THROUGH_FIELD_NUMBER: _ClassVar[int]
+    IDS_FIELD_NUMBER: _ClassVar[int]
+    DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
+    SCOPE_INDEXES_FIELD_NUMBER: _ClassVar[int]
+    SCOPES_FIELD_NUMBER: _ClassVar[int]
+    after: int
+    through: int
+    ids: _containers.RepeatedScalarFieldContainer[int]
+    documents: _containers.RepeatedScalarFieldContainer[bytes]
+    scope_indexes: _containers.RepeatedScalarFieldContainer[int]
+    scopes: _containers.RepeatedCompositeFieldContainer[SubscribeResponse.Scope]
+    def __init__(self, after: _Optional[int] = ..., through: _Optional[int] = ..., ids: _Optional[_Iterable[int]] = ..., documents: _Optional[_Iterable[bytes]] = ..., scope_indexes: _Optional[_Iterable[int]] = ..., scopes: _Optional[_Iterable[_Union[SubscribeResponse.Scope, _Mapping]]] = ...) -> None: ...
+
+class OpenCursorRequest(_message.Message):
+    __slots__ = ("filter", "after_id")
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    AFTER_ID_FIELD_NUMBER: _ClassVar[int]
+    filter: _event_pb2.EventFilter
+    after_id: int
+    def __init__(self, filter: _Optional[_Union[_event_pb2.EventFilter, _Mapping]] = ..., after_id: _Optional[int] = ...) -> None: ...
+
+class OpenCursorResponse(_message.Message):
+    __slots__ = ("filter", "cursor", "reset")
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    CURSOR_FIELD_NUMBER: _ClassVar[int]
+    RESET_FIELD_NUMBER: _ClassVar[int]
+    filter: _event_pb2.EventFilter
+    cursor: int
+    reset: bytes
+    def __init__(self, filter: _Optional[_Union[_event_pb2.EventFilter, _Mapping]] = ..., cursor: _Optional[int] = ..., reset: _Optional[bytes] = ...) -> None: ...
+
+class ReadLogRequest(_message.Message):
+    __slots__ = ("filter", "after")
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    AFTER_FIELD_NUMBER: _ClassVar[int]
+    filter: _event_pb2.EventFilter
+    after: int
+    def __init__(self, filter: _Optional[_Union[_event_pb2.EventFilter, _Mapping]] = ..., after: _Optional[int] = ...) -> None: ...
+
+class ReadLogResponse(_message.Message):
+    __slots__ = ("through", "ids", "documents")
+    THROUGH_FIELD_NUMBER: _ClassVar[int]
+    IDS_FIELD_NUMBER: _ClassVar[int]
+    DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
+    through: int
+    ids: _containers.RepeatedScalarFieldContainer[int]
+    documents: _containers.RepeatedScalarFieldContainer[bytes]
+    def __init__(self, through: _Optional[int] = ..., ids: _Optional[_Iterable[int]] = ..., documents: _Optional[_Iterable[bytes]] = ...) -> None: ...
+
+class GetOpenWorkRequest(_message.Message):
+    __slots__ = ("profile", "session_key", "ended_after")
+    PROFILE_FIELD_NUMBER: _ClassVar[int]
+    SESSION_KEY_FIELD_NUMBER: _ClassVar[int]
+    ENDED_AFTER_FIELD_NUMBER: _ClassVar[int]
+    profile: str
+    session_key: str
+    ended_after: _timestamp_pb2.Timestamp
+    def __init__(self, profile: _Optional[str] = ..., session_key: _Optional[str] = ..., ended_after: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
+class GetOpenWorkResponse(_message.Message):
+    __slots__ = ("runs", "pending", "links", "heard_at")
+    class Link(_message.Message):
+        __slots__ = ("approval", "follow_up_id")
+        APPROVAL_FIELD_NUMBER: _ClassVar[int]
+        FOLLOW_UP_ID_FIELD_NUMBER: _ClassVar[int]
+        approval: _approval_pb2.Approval
+        follow_up_id: str
+        def __init__(self, approval: _Optional[_Union[_approval_pb2.Approval, _Mapping]] = ..., follow_up_id: _Optional[str] = ...) -> None: ...
+    RUNS_FIELD_NUMBER: _ClassVar[int]
+    PENDING_FIELD_NUMBER: _ClassVar[int]
+    LINKS_FIELD_NUMBER: _ClassVar[int]
+    HEARD_AT_FIELD_NUMBER: _ClassVar[int]
+    runs: _containers.RepeatedCompositeFieldContainer[_run_pb2.Run]
+    pending: _containers.RepeatedCompositeFieldContainer[_approval_pb2.Approval]
+    links: _containers.RepeatedCompositeFieldContainer[GetOpenWorkResponse.Link]
+    heard_at: _timestamp_pb2.Timestamp
+    def __init__(self, runs: _Optional[_Iterable[_Union[_run_pb2.Run, _Mapping]]] = ..., pending: _Optional[_Iterable[_Union[_approval_pb2.Approval, _Mapping]]] = ..., links: _Optional[_Iterable[_Union[GetOpenWorkResponse.Link, _Mapping]]] = ..., heard_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
+class ListMessagesRequest(_message.Message):
+    __slots__ = ("profile", "session_key", "limit")
+    PROFILE_FIELD_NUMBER: _ClassVar[int]
+    SESSION_KEY_FIELD_NUMBER: _ClassVar[int]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
+    profile: str
+    session_key: str
+    limit: int
+    def __init__(self, profile: _Optional[str] = ..., session_key: _Optional[str] = ..., limit: _Optional[int] = ...) -> None: ...
+
+class ListMessagesResponse(_message.Message):
+    __slots__ = ("messages", "freshness")
+    MESSAGES_FIELD_NUMBER: _ClassVar[int]
+    FRESHNESS_FIELD_NUMBER: _ClassVar[int]
+    messages: _containers.RepeatedCompositeFieldContainer[_transcript_pb2.ChatMessage]
+    freshness: _status_pb2.Freshness
+    def __init__(self, messages: _Optional[_Iterable[_Union[_transcript_pb2.ChatMessage, _Mapping]]] = ..., freshness: _Optional[_Union[_status_pb2.Freshness, _Mapping]] = ...) -> None: ...

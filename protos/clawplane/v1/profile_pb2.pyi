@@ -1,0 +1,107 @@
+from clawplane.v1 import options_pb2 as _options_pb2
+from clawplane.v1 import status_pb2 as _status_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Capability(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    CAPABILITY_UNSPECIFIED: _ClassVar[Capability]
+    CAPABILITY_CHAT: _ClassVar[Capability]
+    CAPABILITY_ABORT: _ClassVar[Capability]
+    CAPABILITY_APPROVALS: _ClassVar[Capability]
+    CAPABILITY_HISTORY: _ClassVar[Capability]
+CAPABILITY_UNSPECIFIED: Capability
+CAPABILITY_CHAT: Capability
+CAPABILITY_ABORT: Capability
+CAPABILITY_APPROVALS: Capability
+CAPABILITY_HISTORY: Capability
+
+class Profile(_message.Message):
+    __slots__ = ("name", "kind", "url", "model", "has_token", "default", "origin", "status", "reason", "error", "remedy", "capabilities")
+    class Origin(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        ORIGIN_UNSPECIFIED: _ClassVar[Profile.Origin]
+        ORIGIN_SAVED: _ClassVar[Profile.Origin]
+        ORIGIN_CONFIG: _ClassVar[Profile.Origin]
+        ORIGIN_DISCOVERED: _ClassVar[Profile.Origin]
+    ORIGIN_UNSPECIFIED: Profile.Origin
+    ORIGIN_SAVED: Profile.Origin
+    ORIGIN_CONFIG: Profile.Origin
+    ORIGIN_DISCOVERED: Profile.Origin
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    URL_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    HAS_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    DEFAULT_FIELD_NUMBER: _ClassVar[int]
+    ORIGIN_FIELD_NUMBER: _ClassVar[int]
+    STATUS_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    REMEDY_FIELD_NUMBER: _ClassVar[int]
+    CAPABILITIES_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    kind: str
+    url: str
+    model: str
+    has_token: bool
+    default: bool
+    origin: Profile.Origin
+    status: _status_pb2.Status
+    reason: str
+    error: str
+    remedy: str
+    capabilities: _containers.RepeatedScalarFieldContainer[Capability]
+    def __init__(self, name: _Optional[str] = ..., kind: _Optional[str] = ..., url: _Optional[str] = ..., model: _Optional[str] = ..., has_token: _Optional[bool] = ..., default: _Optional[bool] = ..., origin: _Optional[_Union[Profile.Origin, str]] = ..., status: _Optional[_Union[_status_pb2.Status, str]] = ..., reason: _Optional[str] = ..., error: _Optional[str] = ..., remedy: _Optional[str] = ..., capabilities: _Optional[_Iterable[_Union[Capability, str]]] = ...) -> None: ...
+
+class ListProfilesRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class ListProfilesResponse(_message.Message):
+    __slots__ = ("profiles",)
+    PROFILES_FIELD_NUMBER: _ClassVar[int]
+    profiles: _containers.RepeatedCompositeFieldContainer[Profile]
+    def __init__(self, profiles: _Optional[_Iterable[_Union[Profile, _Mapping]]] = ...) -> None: ...
+
+class PutProfileRequest(_message.Message):
+    __slots__ = ("name", "kind", "url", "token", "model", "default")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    URL_FIELD_NUMBER: _ClassVar[int]
+    TOKEN_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    DEFAULT_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    kind: str
+    url: str
+    token: str
+    model: str
+    default: bool
+    def __init__(self, name: _Optional[str] = ..., kind: _Optional[str] = ..., url: _Optional[str] = ..., token: _Optional[str] = ..., model: _Optional[str] = ..., default: _Optional[bool] = ...) -> None: ...
+
+class PutProfileResponse(_message.Message):
+    __slots__ = ("profile", "profiles")
+    PROFILE_FIELD_NUMBER: _ClassVar[int]
+    PROFILES_FIELD_NUMBER: _ClassVar[int]
+    profile: Profile
+    profiles: _containers.RepeatedCompositeFieldContainer[Profile]
+    def __init__(self, profile: _Optional[_Union[Profile, _Mapping]] = ..., profiles: _Optional[_Iterable[_Union[Profile, _Mapping]]] = ...) -> None: ...
+
+class DeleteProfileRequest(_message.Message):
+    __slots__ = ("name",)
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    def __init__(self, name: _Optional[str] = ...) -> None: ...
+
+class DeleteProfileResponse(_message.Message):
+    __slots__ = ("profiles",)
+    PROFILES_FIELD_NUMBER: _ClassVar[int]
+    profiles: _containers.RepeatedCompositeFieldContainer[Profile]
+    def __init__(self, profiles: _Optional[_Iterable[_Union[Profile, _Mapping]]] = ...) -> None: ...

@@ -1,0 +1,1 @@
+"""The adapter service: profiles, their secrets, and the connections to their runtimes."""

@@ -1,0 +1,64 @@
+"""clawplane.toml: profiles that are defined in a file."""
+
+import logging
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+
+import msgspec
+
+from clawplane.adapter.profile import Profile, checked
+from clawplane.core.errors import InvalidArgument, Misconfigured
+from clawplane.core.files import read_text
+
+logger = logging.getLogger(__name__)
+
+# A lobu.toml loads unchanged, but these tables of it have no effect.
+_UNUSED_TABLES = ("agents", "memory")
+_VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
+
+
+def read_config(path: Path, environ: Mapping[str, str]) -> dict[str, Profile]:
+    try:
+        tables = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise Misconfigured(f"{path} is not valid TOML: {error}.") from None
+    profiles = tables.pop("profiles", {})
+    for name in tables:
+        if name not in _UNUSED_TABLES:
+            raise Misconfigured(
+                f"{path} has an unknown key {name!r}.", remedy="Profiles go in [profiles.NAME]."
+            )
+        logger.warning("%s: this version of Clawplane does not use [%s].", path, name)
+    if not isinstance(profiles, dict):
+        raise Misconfigured(f"{path}: write each profile as a table, [profiles.NAME].")
+    return {name: _profile(path, name, table, environ) for name, table in profiles.items()}
+
+
+def _profile(path: Path, name: str, table: object, environ: Mapping[str, str]) -> Profile:
+    place = f"{path}, [profiles.{name}]"
+    try:
+        written = msgspec.structs.asdict(msgspec.convert(table, Profile))
+        values = {key: _expand(key, value, environ) for key, value in written.items()}
+        return checked(name, Profile(**values))
+    except msgspec.ValidationError as error:
+        keys = ", ".join(Profile.__struct_fields__)
+        raise Misconfigured(
+            f"{place}: {error}.", remedy=f"A profile has the strings {keys}."
+        ) from None
+    except InvalidArgument as error:
+        raise Misconfigured(f"{place}: {error.message}", remedy=error.remedy) from None
+
+
+def _expand(key: str, value: str, environ: Mapping[str, str]) -> str:
+    """A value that is `$NAME` or `${NAME}` stands for that environment variable."""
+    match = _VARIABLE.fullmatch(value.strip())
+    if match is None:
+        return value
+    variable = match[1] or match[2]
+    if not environ.get(variable):
+        raise InvalidArgument(
+            f"{key} is ${variable}, which is not set.", remedy="Set it in Clawplane's environment."
+        )
+    return environ[variable]

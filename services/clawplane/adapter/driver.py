@@ -1,0 +1,22 @@
+"""The seam between the adapter and a kind of runtime."""
+
+from collections.abc import Mapping
+from typing import Any, Protocol
+
+from clawplane.v1.profile_pb2 import Capability
+
+Params = Mapping[str, Any]
+
+CALL_SECONDS = 15.0
+
+
+class Driver(Protocol):
+    """Speaks OpenClaw's methods and events for a runtime, whatever that runtime speaks itself."""
+
+    capabilities: tuple[Capability, ...]
+
+    async def run(self) -> None:
+        """Keeps the runtime connected until cancelled, and reports to the profile's journal."""
+
+    async def call(self, method: str, params: Params, timeout: float = CALL_SECONDS) -> bytes:
+        """Returns the method's payload as JSON, or raises `Unsupported` if it has no such thing."""

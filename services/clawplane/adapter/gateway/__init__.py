@@ -1,0 +1,1 @@
+"""The driver for OpenClaw gateways, protocols 3 and 4."""

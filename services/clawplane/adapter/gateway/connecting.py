@@ -1,0 +1,55 @@
+"""Opens a connection to a gateway: from dialling to a checked hello."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
+from typing import NamedTuple
+
+from clawplane.adapter.gateway import failures, frames, handshake
+from clawplane.adapter.gateway.dialect import Dialect
+from clawplane.adapter.gateway.identity import Device
+from clawplane.adapter.gateway.link import Link, dial
+from clawplane.adapter.profile import Profile
+from clawplane.core.clock import now_ms
+from clawplane.core.errors import RuntimeRefused
+
+_CONNECT_SECONDS = 8
+
+
+class Gateway(NamedTuple):
+    link: Link
+    dialect: Dialect
+    booted_at: int  # by our clock; zero if it does not say
+
+
+@asynccontextmanager
+async def connected(profile: Profile, device: Device, unit: float = 1) -> AsyncIterator[Gateway]:
+    """Raises `Trouble` if the gateway cannot be used."""
+    async with AsyncExitStack() as stack:
+        try:
+            async with asyncio.timeout(_CONNECT_SECONDS * unit):
+                link = await stack.enter_async_context(dial(profile.url, profile.token))
+                hello = await _greet(link, profile, device)
+        except TimeoutError:
+            raise failures.silent() from None
+        uptime = hello.snapshot.uptime_ms
+        booted_at = 0 if uptime is None else now_ms() - int(uptime)
+        if hello.auth.device_token:
+            await device.keep_token(profile.url, hello.auth.device_token)
+        link.masks += frames.masks_for(device.token_for(profile.url))
+        link.max_request_bytes = hello.policy.max_payload
+        yield Gateway(link, Dialect(hello.protocol), booted_at)
+
+
+async def _greet(link: Link, profile: Profile, device: Device) -> handshake.Hello:
+    answer = partial(
+        handshake.connect_params,
+        device=device,
+        secret=profile.token,
+        device_token=device.token_for(profile.url),
+    )
+    try:
+        return handshake.read_hello(await link.shake_hands(answer))
+    except RuntimeRefused as refusal:
+        raise failures.from_refusal(refusal, has_secret=bool(profile.token)) from None

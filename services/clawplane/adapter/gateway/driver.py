@@ -1,0 +1,164 @@
+"""Keeps a gateway connected: handshake, keepalive and reconnection."""
+
+import asyncio
+import uuid
+from contextlib import suppress
+from functools import partial
+
+import msgspec
+
+from clawplane.adapter.driver import CALL_SECONDS, Params
+from clawplane.adapter.gateway import failures, frames
+from clawplane.adapter.gateway.connecting import Gateway, connected
+from clawplane.adapter.gateway.dialect import Dialect, for_log
+from clawplane.adapter.gateway.failures import Trouble
+from clawplane.adapter.gateway.identity import Device
+from clawplane.adapter.gateway.link import Link
+from clawplane.adapter.gateway.reconciler import Reconciler
+from clawplane.adapter.journal import Journal
+from clawplane.adapter.profile import Profile
+from clawplane.core import openclaw
+from clawplane.core.backoff import backoff
+from clawplane.core.clock import from_timestamp
+from clawplane.core.errors import RuntimeRefused
+from clawplane.core.tasks import background
+from clawplane.v1 import profile_pb2, status_pb2
+from clawplane.v1.approval_pb2 import APPROVAL_STATE_PENDING
+
+# In seconds.
+_PING_EVERY = 2
+_REPORT_SILENCE_AFTER = 7
+# A busy gateway can stall for a while. Dropping its socket would lose events, and protocol 4 denies
+# every command while no client is connected, so silence is reported long before it is acted on.
+_DROP_AFTER_SILENCE = 45
+_STEADY_AFTER = 10
+
+_CONNECTED = status_pb2.Connection(status=status_pb2.STATUS_CONNECTED)
+_ROSTER_METHODS = ("agents.create", "agents.update", "agents.delete", "config.set", "config.patch")
+
+
+class GatewayDriver:
+    capabilities: tuple[profile_pb2.Capability, ...] = (
+        profile_pb2.CAPABILITY_CHAT,
+        profile_pb2.CAPABILITY_ABORT,
+        profile_pb2.CAPABILITY_APPROVALS,
+        profile_pb2.CAPABILITY_HISTORY,
+    )
+
+    def __init__(self, profile: Profile, journal: Journal, device: Device, unit: float) -> None:
+        self._profile = profile
+        self._journal = journal
+        self._device = device
+        self._unit = unit
+        self._reconciler = Reconciler(journal, unit)
+        self._gateway: Gateway | None = None
+
+    async def run(self) -> None:
+        clock, delays = asyncio.get_running_loop().time, backoff(0.25, 5)
+        while True:
+            started = clock()
+            try:
+                await self._hold()
+            except Trouble as trouble:
+                was_up, self._gateway = self._gateway is not None, None
+                self._report(trouble, was_up)
+                # A gateway that accepts us and then drops us at once is backed off from too.
+                if was_up and clock() - started > _STEADY_AFTER * self._unit:
+                    delays = backoff(0.25, 5)
+                await asyncio.sleep((trouble.pause + next(delays)) * self._unit)
+
+    async def call(self, method: str, params: Params, timeout: float = CALL_SECONDS) -> bytes:
+        if (gateway := self._gateway) is None:
+            raise self._journal.unavailable()
+        if method == "chat.abort" and gateway.dialect.has_follow_ups:
+            return await self._abort_with_follow_ups(gateway.link, params)
+        payload = await gateway.link.request(method, params, timeout)
+        if method in _ROSTER_METHODS:
+            self._reconciler.hurry()
+        return payload
+
+    async def _hold(self) -> None:
+        """Connects, and stays connected until there is trouble."""
+        journal = self._journal
+        before = await journal.open_work()
+        async with connected(self._profile, self._device, self._unit) as gateway:
+            link = gateway.link
+            journal.epoch = str(uuid.uuid4())
+            if before.HasField("heard_at"):
+                self._reconciler.note_gap("reconnected", from_timestamp(before.heard_at))
+            on_event = partial(self._on_event, gateway.dialect)
+            on_gap = partial(self._reconciler.note_gap, "sequence_gap")
+            async with background(
+                link.listen(on_event, on_gap, journal.outbox),
+                link.ping_forever(_PING_EVERY * self._unit),
+                self._watch(link),
+            ):
+                await self._reconciler.prepare(gateway)
+                self._gateway = gateway
+                journal.report(_CONNECTED)
+                await self._reconciler.run(gateway)
+
+    async def _watch(self, link: Link) -> None:
+        """Counts seconds as it wakes for them, so that a pause of our own is not a silence."""
+        pulses, silence = link.pulses, 0
+        while silence < _DROP_AFTER_SILENCE:
+            await asyncio.sleep(self._unit)
+            # While the log is behind we do not read, so we could not hear a thing.
+            if link.pulses != pulses or self._journal.outbox.full:
+                if silence >= _REPORT_SILENCE_AFTER and self._gateway:
+                    self._journal.report(_CONNECTED)
+                pulses, silence = link.pulses, 0
+            elif (silence := silence + 1) == _REPORT_SILENCE_AFTER:
+                self._report(failures.silent(), was_up=True)
+        raise failures.silent()
+
+    def _on_event(self, dialect: Dialect, frame: frames.Frame) -> None:
+        payload = for_log(frame.event, frame.payload)
+        if payload is None:
+            return
+        self._journal.relay(frame.event, payload, frame.seq)
+        if frame.event == "exec.approval.requested":
+            approval = openclaw.read(frame.payload, openclaw.Approval)
+            if approval and (link := dialect.link_for(approval.id)):
+                self._journal.write(link)
+        elif frame.event == "config.changed":
+            self._reconciler.hurry()
+
+    async def _abort_with_follow_ups(self, link: Link, params: Params) -> bytes:
+        """To the gateway, a run that asked for approval is over. To us it is still open."""
+        journal, wanted = self._journal, params.get("runId")
+        key = journal.full_key(str(params.get("sessionKey", ""))).lower()
+        linked = [
+            item
+            for item in (await journal.open_work(key)).links
+            if item.approval.session_key == key and wanted in (None, item.approval.run_id)
+        ]
+        payload = await link.request("chat.abort", params)
+        if not linked:
+            return payload
+        stopped = openclaw.aborted_runs(payload)
+        for item in linked:
+            approval = item.approval
+            if approval.state == APPROVAL_STATE_PENDING:
+                with suppress(RuntimeRefused):  # it was answered just now, or has expired
+                    await link.request(
+                        "exec.approval.resolve", {"id": approval.id, "decision": "deny"}
+                    )
+                    journal.recover("chat", openclaw.ending(approval.run_id, key, "aborted"))
+                    stopped.append(approval.run_id)
+            elif wanted:
+                payload = await link.request("chat.abort", {**params, "runId": item.follow_up_id})
+                stopped += openclaw.aborted_runs(payload)
+        parents = {item.follow_up_id: item.approval.run_id for item in linked}
+        run_ids = list(dict.fromkeys(parents.get(run_id, run_id) for run_id in stopped))
+        return msgspec.json.encode({"ok": True, "aborted": bool(run_ids), "runIds": run_ids})
+
+    def _report(self, trouble: Trouble, was_up: bool) -> None:
+        self._journal.report(
+            status_pb2.Connection(
+                status=status_pb2.STATUS_RECONNECTING if was_up else status_pb2.STATUS_ERROR,
+                reason=trouble.reason,
+                error=trouble.error,
+                remedy=trouble.remedy,
+            )
+        )

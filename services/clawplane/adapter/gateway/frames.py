@@ -1,0 +1,66 @@
+"""A gateway's frames. The envelope is parsed once, and the payload stays as bytes."""
+
+import json
+
+import msgspec
+
+from clawplane.adapter.driver import Params
+from clawplane.core.errors import RuntimeRefused
+
+# What gateways show in a secret's place, and take to mean "keep it" when it is written back.
+_REDACTED = b"__OPENCLAW_REDACTED__"
+# A shorter secret could be an ordinary word, and masking it would garble what agents say.
+_SHORTEST_MASKED = 12
+
+
+class Failure(msgspec.Struct):
+    code: str = "GATEWAY_REQUEST_FAILED"
+    message: str = "The gateway refused the request."
+    details: msgspec.Raw = msgspec.Raw(b"")
+    retryable: bool = False
+
+
+class Frame(msgspec.Struct, gc=False):
+    type: str
+    payload: msgspec.Raw = msgspec.Raw(b"null")
+    event: str = ""
+    seq: int | None = None
+    id: str | None = None
+    ok: bool = False
+    error: Failure | None = None
+
+    def result(self) -> bytes:
+        """An answer's payload."""
+        if self.ok:
+            return bytes(self.payload)
+        error = self.error or Failure()
+        raise RuntimeRefused(error.message, error.code, bytes(error.details), error.retryable)
+
+
+_decode = msgspec.json.Decoder(Frame).decode
+
+
+def masks_for(*secrets: str) -> tuple[bytes, ...]:
+    """Each secret as it would stand inside a JSON string."""
+    return tuple(msgspec.json.encode(s)[1:-1] for s in secrets if len(s) >= _SHORTEST_MASKED)
+
+
+def parse(data: bytes, masks: tuple[bytes, ...] = ()) -> Frame | None:
+    """None if the data is no frame."""
+    for secret in masks:  # an agent can read its gateway's config and quote it
+        data = data.replace(secret, _REDACTED)
+    try:
+        try:
+            data.decode()  # raw payloads are not checked for UTF-8 as they are skipped
+            return _decode(data)
+        except ValueError:
+            # JavaScript cuts strings in the middle of emoji, and strict JSON refuses the halves.
+            lenient = json.loads(data.decode(errors="replace"))
+            text = json.dumps(lenient, ensure_ascii=False)
+            return _decode(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+    except (ValueError, RecursionError):
+        return None
+
+
+def request(id_: str, method: str, params: Params) -> bytes:
+    return msgspec.json.encode({"type": "req", "id": id_, "method": method, "params": params})

@@ -1,0 +1,89 @@
+"""One profile's access to the log. A driver reports everything through its journal."""
+
+import asyncio
+import logging
+
+from google.protobuf.message import Message
+
+from clawplane.adapter.outbox import Outbox
+from clawplane.core import addresses
+from clawplane.core.client import Client
+from clawplane.core.clock import to_timestamp
+from clawplane.core.documents import gateway_document, own_document
+from clawplane.core.errors import GatewayUnavailable
+from clawplane.v1.event_pb2 import RuntimeAgents
+from clawplane.v1.log_pb2 import GetOpenWorkRequest, GetOpenWorkResponse
+from clawplane.v1.status_pb2 import STATUS_CONNECTED, STATUS_CONNECTING, Connection
+
+logger = logging.getLogger(__name__)
+
+
+class Journal:
+    def __init__(self, profile: str, outbox: Outbox, client: Client) -> None:
+        self.profile = profile
+        self.outbox = outbox
+        self.connection = Connection(status=STATUS_CONNECTING)
+        # Set once the first attempt to connect has an outcome.
+        self.settled = asyncio.Event()
+        # Names the runtime connection that events come from.
+        self.epoch = ""
+        self._client = client
+        self._default_agent = "main"
+        self._main_sessions: dict[str, str] = {}
+        self.write(self.connection)
+
+    @property
+    def connected(self) -> bool:
+        return self.connection.status == STATUS_CONNECTED
+
+    def unavailable(self) -> GatewayUnavailable:
+        cause = self.connection.error or f"The profile {self.profile!r} is still connecting."
+        return GatewayUnavailable(remedy=f"{cause} {self.connection.remedy}".strip())
+
+    def report(self, connection: Connection) -> None:
+        if connection != self.connection:
+            if self.settled.is_set():
+                words = f"{connection.error} {connection.remedy}".strip() or "Connected."
+                logger.info("%s: %s", self.profile, words)
+            self.connection = connection
+            self.write(connection)
+        self.settled.set()
+
+    def report_agents(self, roster: RuntimeAgents, default_agent: str) -> None:
+        self._default_agent = default_agent
+        self._main_sessions = {a.agent_id.lower(): a.session_key for a in roster.agents}
+        self.write(roster)
+
+    def full_key(self, key: str, agent_id: str = "") -> str:
+        """The key under which the runtime will report a session that was named by a short form."""
+        if key in ("global", "unknown"):
+            return key
+        if not addresses.agent_of(key):
+            key = addresses.session_key(agent_id or self._default_agent, key or "main")
+        agent_id = addresses.agent_of(key)
+        if key.lower() == addresses.session_key(agent_id):
+            return self._main_sessions.get(agent_id, key)
+        return key
+
+    def write(self, body: Message) -> None:
+        self.outbox.write(own_document(self.profile, body))
+
+    async def commit(self, body: Message) -> bool:
+        return await self.outbox.commit(own_document(self.profile, body))
+
+    def relay(self, name: str, payload: object, seq: int | None = None) -> None:
+        """Logs an event of the runtime's, in OpenClaw's shape."""
+        self.outbox.write(gateway_document(self.profile, name, payload, seq, self.epoch))
+
+    def recover(self, name: str, payload: object) -> None:
+        """Logs an event that the runtime would have sent, unless the log already knows as much."""
+        self.outbox.write(gateway_document(self.profile, name, payload, None, self.epoch, True))
+
+    async def open_work(
+        self, session_key: str = "", ended_after: int | None = None
+    ) -> GetOpenWorkResponse:
+        await self.outbox.flush()
+        request = GetOpenWorkRequest(
+            profile=self.profile, session_key=session_key, ended_after=to_timestamp(ended_after)
+        )
+        return await self._client.call(request, GetOpenWorkResponse)

@@ -1,0 +1,90 @@
+"""The one way that a run starts: stored first, then sent, and never twice for one key."""
+
+import asyncio
+
+import msgspec
+
+from clawplane.adapter.driver import Params
+from clawplane.adapter.runtimes import Runtime
+from clawplane.core.client import Client
+from clawplane.core.errors import GatewayDisconnected, GatewayTimeout, PlaneError
+from clawplane.core.tasks import to_the_end
+from clawplane.v1 import run_pb2
+from clawplane.v1.event_pb2 import RunEnded, RunStarted
+from clawplane.v1.run_pb2 import (
+    GetRunRequest,
+    GetRunResponse,
+    SendMessageRequest,
+    SendMessageResponse,
+)
+
+# What a gateway answers to a repeated key. Any other state is `error`.
+_STATUSES = {
+    run_pb2.RUN_STATE_RUNNING: "in_flight",
+    run_pb2.RUN_STATE_WAITING: "in_flight",
+    run_pb2.RUN_STATE_DONE: "ok",
+    run_pb2.RUN_STATE_MERGED: "ok",
+}
+
+
+class Runs:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._sending: dict[tuple[str, str], asyncio.Event] = {}
+
+    async def start(
+        self, runtime: Runtime, request: SendMessageRequest, extra: Params | None = None
+    ) -> SendMessageResponse:
+        """`extra` holds further `chat.send` parameters, such as attachments."""
+        key = (runtime.journal.profile, request.idempotency_key)
+        # A repeat waits for the first attempt, which may yet be refused.
+        while key in self._sending:
+            await self._sending[key].wait()
+        self._sending[key] = asyncio.Event()
+        try:
+            return await to_the_end(self._start(runtime, request, extra or {}))
+        finally:
+            self._sending.pop(key).set()
+
+    async def _start(
+        self, runtime: Runtime, request: SendMessageRequest, extra: Params
+    ) -> SendMessageResponse:
+        journal, run_id = runtime.journal, request.idempotency_key
+        await runtime.require_connected()
+        session_key = journal.full_key(request.session_key)
+        started = RunStarted(run_id=run_id, session_key=session_key, message=request.message)
+        if not await journal.commit(started):
+            return await self._first(journal.profile, run_id)
+        params = {
+            **extra,
+            "sessionKey": request.session_key,
+            "message": request.message,
+            "idempotencyKey": run_id,
+            "deliver": request.deliver,
+        }
+        try:
+            payload = await runtime.call("chat.send", params)
+        except (GatewayTimeout, GatewayDisconnected):
+            raise  # it may be running, and reconciliation will find out
+        except PlaneError as error:
+            failed = run_pb2.RUN_STATE_FAILED
+            journal.write(
+                RunEnded(
+                    run_id=run_id,
+                    session_key=session_key,
+                    state=failed,
+                    error=error.message,
+                    refused=True,
+                )
+            )
+            await journal.outbox.flush()
+            raise
+        return SendMessageResponse(profile=journal.profile, run_id=run_id, payload=payload)
+
+    async def _first(self, profile: str, run_id: str) -> SendMessageResponse:
+        request = GetRunRequest(profile=profile, run_id=run_id)
+        run = (await self._client.call(request, GetRunResponse)).run
+        payload = msgspec.json.encode(
+            {"runId": run_id, "status": _STATUSES.get(run.state, "error")}
+        )
+        return SendMessageResponse(profile=profile, run_id=run_id, repeated=True, payload=payload)

@@ -1,0 +1,1 @@
+"""The `clawplane` command, and the one place where services are wired together."""

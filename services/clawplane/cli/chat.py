@@ -1,0 +1,209 @@
+"""`clawplane chat`."""
+
+import asyncio
+import os
+import select
+import sys
+import termios
+import uuid
+from contextlib import suppress
+from typing import TextIO
+
+from clawplane.cli import output, remote
+from clawplane.cli.places import Place
+from clawplane.core import addresses, codec
+from clawplane.core.client import Client
+from clawplane.core.errors import InvalidArgument, NotFound, PlaneError
+from clawplane.v1 import approval_pb2, run_pb2
+from clawplane.v1.agent_pb2 import Agent, ListAgentsRequest, ListAgentsResponse
+from clawplane.v1.approval_pb2 import Approval, ResolveApprovalRequest, ResolveApprovalResponse
+from clawplane.v1.event_pb2 import GatewayEvent, WatchRunRequest, WatchRunResponse
+from clawplane.v1.status_pb2 import GetSummaryRequest, GetSummaryResponse
+
+_ANSWERS = {
+    **dict.fromkeys(("y", "yes"), approval_pb2.DECISION_ALLOW_ONCE),
+    **dict.fromkeys(("a", "always"), approval_pb2.DECISION_ALLOW_ALWAYS),
+    **dict.fromkeys(("", "n", "no"), approval_pb2.DECISION_DENY),
+}
+
+
+def converse(place: Place, address: str, message: str, session: str, as_json: bool) -> int:
+    """Returns the exit status: 0 if the agent answered."""
+    agent = remote.run(place, _find_agent, address)
+    if session:
+        is_key = addresses.agent_of(session) == agent.agent_id.lower()
+        agent.session_key = session if is_key else addresses.session_key(agent.agent_id, session)
+    if message or not sys.stdin.isatty():
+        text = message or sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+        if not text.strip():
+            raise InvalidArgument("There is no message to send.")
+        return remote.run(place, _exchange, agent, text, as_json)
+
+    import readline  # noqa: F401  (gives `input` editing and history)
+
+    output.note(
+        f"Talking to {agent.profile}/{agent.agent_id}. Ctrl-C stops a reply; Ctrl-D leaves."
+    )
+    with suppress(EOFError, KeyboardInterrupt):
+        while True:
+            if (text := input("> ")).strip():
+                try:
+                    remote.run(place, _exchange, agent, text, as_json)
+                except PlaneError as error:
+                    output.note(f"{error.message} {error.remedy}")
+                except KeyboardInterrupt:
+                    continue
+    print()
+    return 0
+
+
+async def _find_agent(client: Client, address: str) -> Agent:
+    profile, agent_id = addresses.split_address("", address)
+    status = await client.call(GetSummaryRequest(profile=profile), GetSummaryResponse)
+    agents = (await remote.all_pages(client, ListAgentsRequest(), ListAgentsResponse)).agents
+    for agent in agents:
+        if agent.profile == status.profile and agent_id.lower() in ("", agent.agent_id.lower()):
+            return agent
+    if status.freshness.stale:
+        cause = f"{status.error} {status.remedy}".strip() or "It is still connecting."
+        raise NotFound(f"The profile {status.profile!r} is not connected.", remedy=cause)
+    known = ", ".join(f"{agent.profile}/{agent.agent_id}" for agent in agents[:20])
+    raise NotFound(f"There is no agent {status.profile}/{agent_id}.", remedy=f"Try: {known}.")
+
+
+async def _exchange(client: Client, agent: Agent, text: str, as_json: bool) -> int:
+    request = run_pb2.SendMessageRequest(
+        profile=agent.profile,
+        session_key=agent.session_key,
+        # Arguments that are not UTF-8 arrive as lone surrogates.
+        message=text.encode(errors="replace").decode(),
+        idempotency_key=str(uuid.uuid4()),
+    )
+    run_id, screen = request.idempotency_key, _Screen(quiet=as_json)
+    try:
+        await client.call(request, run_pb2.SendMessageResponse)
+        while (run := await _watch(client, agent.profile, run_id, screen)).merged_into:
+            screen.note("The agent was busy, and answers this as part of its current reply.")
+            run_id = run.merged_into
+    except asyncio.CancelledError:  # Ctrl-C
+        stop = run_pb2.AbortRunRequest(
+            profile=agent.profile, session_key=agent.session_key, run_id=run_id
+        )
+        await client.call(stop, run_pb2.AbortRunResponse)
+        screen.note("Stopped.")
+        raise
+    screen.show(run.text)
+    screen.end_line()
+    if as_json:
+        output.print_json(run)
+    elif run.state != run_pb2.RUN_STATE_DONE:
+        screen.note(f"The run ended as {codec.to_json(run)['state']}. {run.error}".strip())
+    return int(run.state != run_pb2.RUN_STATE_DONE)
+
+
+async def _watch(client: Client, profile: str, run_id: str, screen: "_Screen") -> run_pb2.Run:
+    request, run = WatchRunRequest(profile=profile, run_id=run_id), run_pb2.Run()
+    questions: dict[str, asyncio.Task[None]] = {}
+    keyboard = asyncio.Lock()
+    async with asyncio.TaskGroup() as group:
+        try:
+            async for response in remote.resuming(client, lambda: request, WatchRunResponse):
+                for event in response.events:
+                    request.after_id = event.id
+                    approval = event.gateway_event.approval
+                    if approval.state == approval_pb2.APPROVAL_STATE_PENDING:
+                        questions[approval.id] = group.create_task(
+                            _ask(client, approval, screen, keyboard)
+                        )
+                    elif question := questions.pop(approval.id or event.approval_expired.id, None):
+                        question.cancel()
+                        screen.note(f"[{codec.to_json(approval)['state'] or 'expired'}]")
+                    else:
+                        screen.show_event(event.gateway_event)
+                run = response.run
+        finally:
+            for question in questions.values():
+                question.cancel()
+    return run
+
+
+async def _ask(
+    client: Client, approval: Approval, screen: "_Screen", keyboard: asyncio.Lock
+) -> None:
+    offered = {word: d for word, d in _ANSWERS.items() if d in approval.allowed_decisions}
+    async with keyboard:
+        screen.note(f"The agent wants to run: {approval.command}")
+        if sys.stdin.isatty():
+            termios.tcflush(sys.stdin, termios.TCIFLUSH)  # what was typed before is no answer
+        while True:
+            screen.prompt("Allow? [y/N/always] " if "a" in offered else "Allow? [y/N] ")
+            answer = await _read_line()
+            if answer is None:
+                screen.note(f"Waiting. Answer with: clawplane approvals allow {approval.id}")
+                return
+            screen.answered()
+            if decision := offered.get(answer.strip().lower()):
+                break
+    try:
+        request = ResolveApprovalRequest(
+            profile=approval.profile, id=approval.id, decision=decision
+        )
+        await client.call(request, ResolveApprovalResponse)
+    except PlaneError as error:
+        screen.note(f"{error.message} {error.remedy} See `clawplane approvals`.")
+
+
+async def _read_line() -> str | None:
+    """Can be cancelled, for when the approval is answered elsewhere. None at the end of input."""
+    typed = b""
+    while not typed.endswith(b"\n"):
+        # An event loop cannot watch a file or /dev/null, and standard input may be either.
+        while not select.select([sys.stdin], [], [], 0)[0]:  # noqa: ASYNC110
+            await asyncio.sleep(0.03)
+        if not (byte := os.read(sys.stdin.fileno(), 1)):
+            break
+        typed += byte
+    return typed.decode(errors="replace") or None
+
+
+class _Screen:
+    """The reply goes to standard output, and everything else to standard error."""
+
+    def __init__(self, quiet: bool) -> None:
+        self._quiet = quiet
+        self._shown = ""
+        self._open_line: TextIO | None = None
+
+    def show_event(self, event: GatewayEvent) -> None:
+        if event.reply:
+            self.show(event.reply)
+        elif event.HasField("tool_call") and not event.tool_call.finished and not self._quiet:
+            self.note(f"[{event.tool_call.name}]")
+
+    def show(self, reply: str) -> None:
+        """Takes the whole reply so far, and prints what is new."""
+        if self._quiet or self._shown.startswith(reply):
+            return
+        if not reply.startswith(self._shown):  # the agent began again
+            self.end_line()
+            self._shown = ""
+        new, self._shown, self._open_line = reply[len(self._shown) :], reply, sys.stdout
+        print(output.text(new), end="", flush=True)
+
+    def note(self, words: str) -> None:
+        self.end_line()
+        output.note(words)
+
+    def prompt(self, words: str) -> None:
+        self.end_line()
+        self._open_line = sys.stderr
+        print(words, end="", file=sys.stderr, flush=True)
+
+    def answered(self) -> None:
+        if sys.stdin.isatty():  # the terminal has echoed the end of the line
+            self._open_line = None
+
+    def end_line(self) -> None:
+        if self._open_line:
+            print(file=self._open_line, flush=True)
+            self._open_line = None

@@ -1,0 +1,128 @@
+"""`clawplane doctor`."""
+
+import asyncio
+import os
+import stat
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from clawplane.adapter import discovery, settings
+from clawplane.adapter.config import read_config
+from clawplane.adapter.gateway import identity
+from clawplane.adapter.gateway.connecting import connected
+from clawplane.adapter.gateway.failures import Trouble
+from clawplane.adapter.profile import Profile
+from clawplane.adapter.profiles import Profiles
+from clawplane.cli import places, remote
+from clawplane.cli.output import line, print_json
+from clawplane.core import database
+from clawplane.core.client import Client
+from clawplane.core.errors import Misconfigured, PlaneError, ServiceUnavailable
+from clawplane.core.files import exclusive
+from clawplane.projection import store
+from clawplane.v1.profile_pb2 import ListProfilesRequest, ListProfilesResponse
+from clawplane.v1.status_pb2 import STATUS_CONNECTED
+
+T = TypeVar("T")
+
+_SECRET_FILES = (places.TOKEN_FILE, settings.FILE_NAME, identity.FILE_NAME, store.FILE_NAME)
+
+
+class Finding(msgspec.Struct, omit_defaults=True):
+    check: str
+    ok: bool
+    detail: str
+    remedy: str = ""
+
+
+def examine(place: places.Place, config: Path | None, discover: bool, as_json: bool) -> int:
+    """Returns the exit status: 0 if all is well."""
+    findings: list[Finding] = []
+
+    def check(name: str, detail: str, probe: Callable[[], T]) -> T | None:
+        try:
+            result = probe()
+        except PlaneError as error:
+            findings.append(Finding(name, False, error.message, error.remedy or "Correct it."))
+            return None
+        findings.append(Finding(name, True, detail))
+        return result
+
+    folder, log = place.state_dir, place.state_dir / store.FILE_NAME
+    configured = config and check("config", str(config), lambda: read_config(config, os.environ))
+    check("state folder", str(folder), lambda: _check_folder(folder))
+    saved = check("settings", "readable", lambda: settings.SettingsFile(folder))
+    if log.exists():
+        check("event log", "intact", lambda: database.check(log, store.MIGRATIONS))
+    found = None
+    if discover and discovery.config_path(os.environ).is_file():
+        path = str(discovery.config_path(os.environ))
+        found = check("local OpenClaw", path, lambda: discovery.discover(os.environ))
+
+    try:
+        findings += remote.run(place, _ask_running_plane)
+    except PlaneError as error:
+        stopped = isinstance(error, ServiceUnavailable) and not place.address
+        if stopped and saved and _is_free(folder):
+            findings.append(Finding("server", True, "not running"))
+            profiles = Profiles(saved, configured or {}, {discovery.NAME: found} if found else {})
+            if device := check("device key", "readable", lambda: identity.Device(folder, saved)):
+                findings += asyncio.run(_try_profiles(profiles, device))
+        elif saved:
+            findings.append(Finding("server", False, error.message, error.remedy))
+
+    if as_json:
+        print_json({"ok": all(finding.ok for finding in findings), "findings": findings})
+    else:
+        for finding in findings:
+            print(line(f"{'ok  ' if finding.ok else 'FAIL'}  {finding.check}: {finding.detail}"))
+            if finding.remedy:
+                print(line(f"      {finding.remedy}"))
+    return int(not all(finding.ok for finding in findings))
+
+
+def _check_folder(folder: Path) -> None:
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise Misconfigured(
+            f"Cannot write in {nearest}.", remedy="Choose another with --state-dir."
+        )
+    for path in (folder / name for name in _SECRET_FILES):
+        if path.exists() and path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
+            raise Misconfigured(f"Other users can read {path}.", remedy=f"Run: chmod 600 {path}")
+
+
+def _is_free(folder: Path) -> bool:
+    with suppress(Misconfigured), exclusive(folder, "adapter"):
+        return True
+    return False
+
+
+async def _ask_running_plane(client: Client) -> list[Finding]:
+    profiles = (await client.call(ListProfilesRequest(), ListProfilesResponse)).profiles
+    findings = [Finding("server", True, "running")]
+    for profile in profiles:
+        if profile.status == STATUS_CONNECTED:
+            findings.append(Finding(f"profile {profile.name}", True, "connected"))
+        else:
+            detail, remedy = profile.error or "Still connecting.", profile.remedy or "Ask again."
+            findings.append(Finding(f"profile {profile.name}", False, detail, remedy))
+    return findings
+
+
+async def _try_profiles(profiles: Profiles, device: identity.Device) -> list[Finding]:
+    async def attempt(name: str, profile: Profile) -> Finding:
+        if profile.kind == "demo":
+            return Finding(f"profile {name}", True, "built in")
+        try:
+            async with connected(profile, device) as gateway:
+                detail = f"{profile.url} speaks protocol {gateway.dialect.protocol}"
+        except Trouble as trouble:
+            return Finding(f"profile {name}", False, trouble.error, trouble.remedy)
+        return Finding(f"profile {name}", True, detail)
+
+    return await asyncio.gather(*(attempt(name, p.profile) for name, p in profiles.all().items()))

@@ -1,0 +1,28 @@
+"""Options that several commands share. Every flag has a CLAWPLANE_* variable."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+
+def flag(name: str, summary: str, **settings: Any) -> Any:
+    variable = "CLAWPLANE_" + name.partition("/")[0].upper().replace("-", "_")
+    return typer.Option(f"--{name}", help=summary, envvar=variable, **settings)
+
+
+def _expand(path: Path | None) -> Path | None:
+    return path and path.expanduser()
+
+
+StateDir = Annotated[Path, flag("state-dir", "Where Clawplane keeps its data.", callback=_expand)]
+Config = Annotated[Path | None, flag("config", "A clawplane.toml with profiles.", callback=_expand)]
+Discover = Annotated[
+    bool, flag("discover/--no-discover", "Connect to a local OpenClaw, found by its config file.")
+]
+Address = Annotated[
+    str | None,
+    flag("address", "The gRPC host:port of a running Clawplane, if not the state folder's."),
+]
+Json = Annotated[bool, flag("json", "Print JSON, for scripts.")]
+Profile = Annotated[str, flag("profile", "Only this profile.", show_default=False)]

@@ -1,0 +1,223 @@
+"""Wires the services together: all in one process, or one to a process."""
+
+import asyncio
+import errno
+import gc
+import logging
+import os
+import resource
+import secrets
+import shlex
+import shutil
+import signal
+import socket
+import sys
+import tempfile
+from collections.abc import AsyncIterator, Iterator
+from contextlib import (
+    AbstractAsyncContextManager,
+    AsyncExitStack,
+    asynccontextmanager,
+    contextmanager,
+    suppress,
+)
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+import uvloop
+
+from clawplane.cli import places
+from clawplane.core.client import Client, Peer
+from clawplane.core.errors import InvalidArgument, Misconfigured
+from clawplane.core.files import exclusive, read_or_create, write_private
+from clawplane.v1.options_pb2 import OWNER_ADAPTER, OWNER_PROJECTION
+
+logger = logging.getLogger(__name__)
+
+_EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+@dataclass(frozen=True)
+class Setup:
+    state_dir: Path
+    host: str = "127.0.0.1"
+    port: int = 0
+    grpc_port: int = 0
+    allowed_hosts: tuple[str, ...] = ()
+    config: Path | None = None
+    gateway: str | None = None
+    discover: bool = False
+    rebuild: bool = False
+    # Seconds in the unit that waits are measured in. Tests shorten it.
+    unit: float = 1.0
+
+
+@dataclass(frozen=True)
+class Doors:
+    """Where the facade can be reached from this machine."""
+
+    url: str
+    grpc_address: str
+    token: str
+
+
+def run(services: AbstractAsyncContextManager[str]) -> None:
+    """Prints what the services yield once they are up, and runs them until told to stop."""
+
+    async def host() -> None:
+        stop = asyncio.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        async with services as greeting:
+            # What start-up made lives for ever, so the collector need not keep looking at it.
+            gc.freeze()
+            gc.set_threshold(20_000)
+            print(greeting, flush=True)
+            await stop.wait()
+
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
+    logging.getLogger("clawplane").setLevel(logging.INFO)
+    with suppress(ValueError, OSError):  # each stream client takes a descriptor
+        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    uvloop.run(host())
+
+
+@asynccontextmanager
+async def all_in_one(setup: Setup) -> AsyncIterator[str]:
+    async with plane(setup) as doors:
+        elsewhere = setup.state_dir != places.DEFAULT_STATE_DIR.expanduser()
+        where = f" --state-dir {shlex.quote(str(setup.state_dir))}" if elsewhere else ""
+        yield (
+            f"Clawplane is up, with its data in {setup.state_dir}\n"
+            f"  Sign in  {doors.url}/?access_token={quote(doors.token, safe='')}\n"
+            f"  gRPC     {doors.grpc_address}\n"
+            f"  Try      {_command()} chat demo/main{where}"
+        )
+
+
+@asynccontextmanager
+async def plane(setup: Setup) -> AsyncIterator[Doors]:
+    async with AsyncExitStack() as stack:
+        # What is most often wrong is found first, before any runtime hears from us.
+        stack.enter_context(exclusive(setup.state_dir, "up"))
+        listener = stack.enter_context(_claim_ports(setup))
+        # A socket's path may be only 100 bytes long, which a state folder can pass.
+        sockets = stack.enter_context(tempfile.TemporaryDirectory(prefix="clawplane-"))
+        projection, adapter = f"unix:{sockets}/projection", f"unix:{sockets}/adapter"
+        key = secrets.token_urlsafe(32)
+        client = await stack.enter_async_context(_client(projection, adapter, key))
+        await stack.enter_async_context(_projection(setup, projection, key))
+        await stack.enter_async_context(_adapter(setup, client, adapter, key))
+        yield await stack.enter_async_context(_facade(setup, client, listener))
+
+
+@asynccontextmanager
+async def one_service(
+    name: str, setup: Setup, projection: str, adapter: str, key_file: Path | None
+) -> AsyncIterator[str]:
+    key = read_or_create(key_file or setup.state_dir / "internal-key")
+    async with _client(projection, adapter, key) as client:
+        if name == "facade":
+            with _claim_ports(setup) as listener:
+                async with _facade(setup, client, listener) as doors:
+                    yield f"The facade is up at {doors.url}, and for gRPC at {doors.grpc_address}"
+            return
+        own = projection if name == "projection" else adapter
+        address = _address(setup.host, own.rpartition(":")[2])
+        if name == "projection":
+            service = _projection(setup, address, key)
+        else:
+            service = _adapter(setup, client, address, key)
+        async with service:
+            yield f"The {name} is up at {address}"
+
+
+def _client(projection: str, adapter: str, key: str) -> Client:
+    peers = {
+        OWNER_PROJECTION: Peer("The projection service", projection),
+        OWNER_ADAPTER: Peer("The adapter service", adapter),
+    }
+    return Client(peers, key)
+
+
+def _projection(setup: Setup, address: str, key: str) -> AbstractAsyncContextManager[int]:
+    from clawplane.projection.service import running
+
+    return running(setup.state_dir, address, key, setup.rebuild)
+
+
+def _adapter(
+    setup: Setup, client: Client, address: str, key: str
+) -> AbstractAsyncContextManager[int]:
+    from clawplane.adapter import discovery
+    from clawplane.adapter.config import read_config
+    from clawplane.adapter.service import Options, running
+
+    configured = read_config(setup.config, os.environ) if setup.config else {}
+    found = None
+    if setup.discover:
+        try:
+            found = discovery.discover(os.environ)
+        except Misconfigured as error:  # somebody else's file does not stop us
+            logger.warning("%s %s", error.message, error.remedy)
+    try:
+        gateway = discovery.named(setup.gateway, os.environ, found) if setup.gateway else None
+    except InvalidArgument as error:
+        raise Misconfigured(f"--gateway: {error.message}", remedy=error.remedy) from None
+    discovered = {discovery.NAME: found} if found else {}
+    options = Options(setup.state_dir, configured, discovered, gateway, setup.unit)
+    return running(options, client, address, key)
+
+
+@asynccontextmanager
+async def _facade(setup: Setup, client: Client, listener: socket.socket) -> AsyncIterator[Doors]:
+    from clawplane.facade.service import Options, running
+
+    token = places.token_in_environment() or read_or_create(setup.state_dir / places.TOKEN_FILE)
+    if not (token.isascii() and token.isprintable()):
+        raise Misconfigured("The access token must be printable ASCII, as it travels in a header.")
+    host, port = _EVERY_ADDRESS.get(setup.host, setup.host), listener.getsockname()[1]
+    options = Options(
+        listener,
+        _address(setup.host, setup.grpc_port),
+        token,
+        (*setup.allowed_hosts, host),
+        heartbeat_seconds=15 * setup.unit,
+    )
+    async with running(options, client) as grpc_port:
+        doors = Doors(f"http://{_address(host, port)}", _address(host, grpc_port), token)
+        write_private(setup.state_dir / places.ADDRESS_FILE, f"{doors.grpc_address}\n".encode())
+        yield doors
+
+
+@contextmanager
+def _claim_ports(setup: Setup) -> Iterator[socket.socket]:
+    """Yields the HTTP socket. The gRPC port is only tried: gRPC opens it, but hides why not."""
+    with _listen(setup.host, setup.port, "--port") as listener:
+        _listen(setup.host, setup.grpc_port, "--grpc-port").close()
+        yield listener
+
+
+def _listen(host: str, port: int, flag: str) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            message, remedy = f"Port {port} is already in use.", f"Choose another with {flag}."
+        else:
+            cause = (error.strerror or "").partition(" (while")[0]
+            message = f"Cannot listen on {_address(host, port)}: {cause}."
+            remedy = f"Check --host and {flag}."
+        raise Misconfigured(message, remedy=remedy) from None
+
+
+def _address(host: str, port: int | str) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def _command() -> str:
+    """How this program can be run again from the same folder."""
+    return "clawplane" if shutil.which("clawplane") == sys.argv[0] else shlex.quote(sys.argv[0])

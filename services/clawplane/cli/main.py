@@ -1,0 +1,308 @@
+"""The commands and their flags. Each imports what it needs only when it runs, to start quickly."""
+
+import os
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from clawplane.cli import flags
+from clawplane.cli.flags import Address, Config, Discover, Json, StateDir, flag
+from clawplane.cli.places import DEFAULT_STATE_DIR, Place
+
+app = typer.Typer(
+    help="A control plane for fleets of AI agents.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    add_completion=False,
+)
+approvals_app = typer.Typer(invoke_without_command=True)
+profile_app = typer.Typer(invoke_without_command=True)
+app.add_typer(approvals_app, name="approvals")
+app.add_typer(profile_app, name="profile")
+
+
+class Service(StrEnum):
+    projection = "projection"
+    adapter = "adapter"
+    facade = "facade"
+
+
+Host = Annotated[str, flag("host", "The address to listen on.")]
+Port = Annotated[int, flag("port", "The HTTP port; 0 picks a free one.", min=0, max=65535)]
+GrpcPort = Annotated[int, flag("grpc-port", "The gRPC port; 0 picks a free one.", min=0, max=65535)]
+Gateway = Annotated[
+    str | None,
+    flag(
+        "gateway", "Save this URL, with OPENCLAW_GATEWAY_TOKEN, as the default profile `openclaw`."
+    ),
+]
+AllowedHosts = Annotated[
+    list[str] | None,
+    flag("allowed-host", "A name that browsers may use for this server. Repeatable."),
+]
+Rebuild = Annotated[bool, flag("rebuild", "First rebuild the read models from the event log.")]
+Name = Annotated[str, typer.Argument(help="The profile's name.")]
+ApprovalId = Annotated[
+    str, typer.Argument(metavar="ID", help="The approval's id, or the start of it.")
+]
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from clawplane.core.version import version
+
+        print(version())
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version)
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def up(
+    host: Host = "127.0.0.1",
+    port: Port = 7780,
+    grpc_port: GrpcPort = 7781,
+    state_dir: StateDir = DEFAULT_STATE_DIR,
+    config: Config = None,
+    gateway: Gateway = None,
+    discover: Discover = True,
+    allowed_host: AllowedHosts = None,
+    rebuild: Rebuild = False,
+) -> None:
+    """Run every service in this process."""
+    from clawplane.cli import hosting
+
+    hosts = tuple(allowed_host or ())
+    setup = hosting.Setup(
+        state_dir, host, port, grpc_port, hosts, config, gateway, discover, rebuild
+    )
+    hosting.run(hosting.all_in_one(setup))
+
+
+@app.command()
+def serve(
+    name: Service,
+    host: Host = "127.0.0.1",
+    port: Port = 7780,
+    grpc_port: GrpcPort = 7781,
+    state_dir: StateDir = DEFAULT_STATE_DIR,
+    config: Config = None,
+    gateway: Gateway = None,
+    allowed_host: AllowedHosts = None,
+    rebuild: Rebuild = False,
+    projection: Annotated[
+        str, flag("projection", "The projection's host:port.")
+    ] = "127.0.0.1:7782",
+    adapter: Annotated[str, flag("adapter", "The adapter's host:port.")] = "127.0.0.1:7783",
+    key_file: Annotated[
+        Path | None, flag("key-file", "The key that services share; made if it is missing.")
+    ] = None,
+) -> None:
+    """Run one service.
+
+    The projection and the adapter listen on --host, at the port of their own address.
+    """
+    from clawplane.cli import hosting
+
+    hosts = tuple(allowed_host or ())
+    setup = hosting.Setup(state_dir, host, port, grpc_port, hosts, config, gateway, False, rebuild)
+    hosting.run(hosting.one_service(name, setup, projection, adapter, key_file))
+
+
+@app.command()
+def doctor(
+    state_dir: StateDir = DEFAULT_STATE_DIR,
+    config: Config = None,
+    discover: Discover = True,
+    address: Address = None,
+    json: Json = False,
+) -> None:
+    """Check the config, the stores and each profile, whether or not Clawplane is running."""
+    from clawplane.cli.doctor import examine
+
+    raise typer.Exit(examine(Place(state_dir, address), config, discover, json))
+
+
+@app.command()
+def agents(
+    profile: flags.Profile = "",
+    state_dir: StateDir = DEFAULT_STATE_DIR,
+    address: Address = None,
+    json: Json = False,
+) -> None:
+    """List the agents of every runtime."""
+    from clawplane.cli import fleet, remote
+
+    remote.run(Place(state_dir, address), fleet.list_agents, profile, json)
+
+
+@app.command()
+def chat(
+    agent: Annotated[
+        str, typer.Argument(help="profile/agentId, or an id on the default profile.")
+    ] = "",
+    message: Annotated[
+        list[str] | None, typer.Argument(help="Else standard input is read.")
+    ] = None,
+    session: Annotated[str, flag("session", "A session other than the agent's main one.")] = "",
+    state_dir: StateDir = DEFAULT_STATE_DIR,
+    address: Address = None,
+    json: Json = False,
+) -> None:
+    """Talk to an agent. Replies stream, approvals are asked about, and Ctrl-C stops a reply."""
+    from clawplane.cli.chat import converse
+
+    raise typer.Exit(
+        converse(Place(state_dir, address), agent, " ".join(message or ()), session, json)
+    )
+
+
+@app.command()
+def tail(
+    profile: flags.Profile = "",
+    agent: Annotated[str, flag("agent", "Only this agent, as profile/agentId or an id.")] = "",
+    session: Annotated[str, flag("session", "Only the session with this key.")] = "",
+    after: Annotated[int | None, flag("after", "Replay from this event id.", min=0)] = None,
+    state_dir: StateDir = DEFAULT_STATE_DIR,
+    address: Address = None,
+    json: Json = False,
+) -> None:
+    """Follow the event log. Streamed pieces of replies are shown only with --json."""
+    from clawplane.cli import remote
+    from clawplane.cli.tail import follow
+
+    remote.run(Place(state_dir, address), follow, profile, agent, session, after, json)
+
+
+@approvals_app.callback()
+def approvals(
+    context: typer.Context,
+    every: Annotated[
+        bool, flag("all", "Include those that have been answered or have expired.")
+    ] = False,
+    profile: flags.Profile = "",
+    state_dir: StateDir = DEFAULT_STATE_DIR,
+    address: Address = None,
+    json: Json = False,
+) -> None:
+    """List the commands that agents are waiting to run, or answer one."""
+    if context.invoked_subcommand is None:
+        from clawplane.cli import inbox, remote
+
+        remote.run(Place(state_dir, address), inbox.list_approvals, profile, every, json)
+
+
+@approvals_app.command()
+def allow(
+    approval: ApprovalId,
+    always: Annotated[
+        bool, typer.Option("--always", help="And do not ask about it again.")
+    ] = False,
+    profile: flags.Profile = "",
+    state_dir: StateDir = DEFAULT_STATE_DIR,
+    address: Address = None,
+    json: Json = False,
+) -> None:
+    """Let the command run."""
+    from clawplane.cli import inbox, remote
+
+    decision = "allow-always" if always else "allow-once"
+    remote.run(Place(state_dir, address), inbox.answer, profile, approval, decision, json)
+
+
+@approvals_app.command()
+def deny(
+    approval: ApprovalId,
+    profile: flags.Profile = "",
+    state_dir: StateDir = DEFAULT_STATE_DIR,
+    address: Address = None,
+    json: Json = False,
+) -> None:
+    """Refuse the command."""
+    from clawplane.cli import inbox, remote
+
+    remote.run(Place(state_dir, address), inbox.answer, profile, approval, "deny", json)
+
+
+@profile_app.callback()
+def profile(
+    context: typer.Context,
+    state_dir: StateDir = DEFAULT_STATE_DIR,
+    address: Address = None,
+    json: Json = False,
+) -> None:
+    """List or change the connections to runtimes."""
+    if context.invoked_subcommand is None:
+        list_profiles(state_dir, address, json)
+
+
+@profile_app.command("list")
+def list_profiles(
+    state_dir: StateDir = DEFAULT_STATE_DIR, address: Address = None, json: Json = False
+) -> None:
+    """Show each profile and the state of its connection."""
+    from clawplane.cli import profiles, remote
+
+    remote.run(Place(state_dir, address), profiles.show, json)
+
+
+@profile_app.command("set")
+def set_profile(
+    name: Name,
+    kind: Annotated[str | None, flag("kind", "openclaw (the default) or demo.")] = None,
+    url: Annotated[str | None, flag("url", "The gateway, such as ws://127.0.0.1:18789.")] = None,
+    ask_token: Annotated[
+        bool, flag("ask-token", "Read the gateway's token or password from a prompt or a pipe.")
+    ] = False,
+    model: Annotated[str | None, flag("model", "The model, for kinds that need one.")] = None,
+    default: Annotated[bool, flag("default", "Make it the default profile.")] = False,
+    state_dir: StateDir = DEFAULT_STATE_DIR,
+    address: Address = None,
+    json: Json = False,
+) -> None:
+    """Add or change a profile. What is not given stays as it is."""
+    from clawplane.cli import profiles, remote
+
+    token = profiles.read_token() if ask_token else None
+    fields = {
+        "name": name,
+        "kind": kind,
+        "url": url,
+        "token": token,
+        "model": model,
+        "default": default,
+    }
+    remote.run(Place(state_dir, address), profiles.put, fields, json)
+
+
+@profile_app.command()
+def remove(
+    name: Name, state_dir: StateDir = DEFAULT_STATE_DIR, address: Address = None, json: Json = False
+) -> None:
+    """Disconnect a profile and forget its token. Its history stays."""
+    from clawplane.cli import profiles, remote
+
+    remote.run(Place(state_dir, address), profiles.remove, name, json)
+
+
+def main() -> None:
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # its log repeats our errors, less clearly
+    from clawplane.core.errors import PlaneError
+
+    try:
+        app()
+    except PlaneError as error:
+        from clawplane.cli.output import line
+
+        sys.exit(line(f"clawplane: {error.message} {error.remedy}").rstrip())

@@ -1,0 +1,20 @@
+"""How a command finds the Clawplane that runs from a state folder."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+DEFAULT_STATE_DIR = Path("~/.clawplane")
+TOKEN_FILE = "admin-token"
+ADDRESS_FILE = "grpc-address"
+DEFAULT_ADDRESS = "127.0.0.1:7781"
+
+
+@dataclass(frozen=True)
+class Place:
+    state_dir: Path
+    address: str | None = None
+
+
+def token_in_environment() -> str:
+    return (os.environ.get("CLAWPLANE_TOKEN") or os.environ.get("STUDIO_ACCESS_TOKEN", "")).strip()

@@ -1,0 +1,76 @@
+"""Commands are gRPC clients of a running Clawplane."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import Concatenate, ParamSpec, TypeVar
+
+from google.protobuf.message import Message
+
+from clawplane.cli import places
+from clawplane.cli.output import note
+from clawplane.core.client import Client, Peer
+from clawplane.core.errors import ServiceUnavailable, Unauthenticated
+from clawplane.core.files import read_text
+from clawplane.v1.options_pb2 import OWNER_ADAPTER, OWNER_PROJECTION
+
+P = ParamSpec("P")
+T = TypeVar("T")
+M = TypeVar("M", bound=Message)
+
+
+def connect(place: places.Place) -> Client:
+    def stored(name: str) -> str:
+        path = place.state_dir / name
+        return read_text(path).strip() if path.exists() else ""
+
+    address = place.address or stored(places.ADDRESS_FILE) or places.DEFAULT_ADDRESS
+    peer = Peer(f"Clawplane at {address}", address, remedy="Start it with `clawplane up`.")
+    token = places.token_in_environment() or stored(places.TOKEN_FILE)
+    return Client({OWNER_PROJECTION: peer, OWNER_ADAPTER: peer}, token)
+
+
+def run(
+    place: places.Place,
+    command: Callable[Concatenate[Client, P], Awaitable[T]],
+    *args: P.args,
+    **kwargs: P.kwargs,
+) -> T:
+    async def connected() -> T:
+        async with connect(place) as client:
+            return await command(client, *args, **kwargs)
+
+    try:
+        return asyncio.run(connected())
+    except Unauthenticated as error:
+        error.remedy = "Set CLAWPLANE_TOKEN, or give the running Clawplane's --state-dir."
+        raise
+
+
+async def all_pages(client: Client, request: Message, response: type[M]) -> M:
+    """Calls a list RPC until it has no next page, and returns the pages as one."""
+    whole = response()
+    while True:
+        page = await client.call(request, response)
+        whole.MergeFrom(page)
+        whole.ClearField("next_page_token")
+        if not page.HasField("next_page_token"):
+            return whole
+        request.page_token = page.next_page_token  # type: ignore[attr-defined]
+
+
+async def resuming(
+    client: Client, request: Callable[[], Message], response: type[M]
+) -> AsyncIterator[M]:
+    """Streams through restarts. `request` gives the request for the cursor reached so far."""
+    waiting = False
+    while True:
+        try:
+            async for item in client.stream(request(), response):
+                waiting = False
+                yield item
+            return
+        except ServiceUnavailable as error:
+            if not waiting:
+                note(f"{error.message} Waiting for it to come back.")
+            waiting = True
+            await asyncio.sleep(0.5)

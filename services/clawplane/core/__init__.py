@@ -1,0 +1,1 @@
+"""What every service shares: errors, gRPC and SQLite plumbing, event shapes, the allowlist."""

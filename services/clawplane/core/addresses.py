@@ -1,0 +1,35 @@
+"""How agents and sessions are named."""
+
+from clawplane.core.errors import InvalidArgument, NotFound
+
+ALL_PROFILES = "*"
+
+
+def split_address(profile: str, address: str) -> tuple[str, str]:
+    """Returns the profile and agent id that a request means, where `address` may hold both."""
+    named, slash, agent_id = address.partition("/")
+    if not slash:
+        return profile, address
+    if not named or not agent_id:
+        raise InvalidArgument("An agent's address is profile/agentId.", field="agentId")
+    if profile not in ("", ALL_PROFILES, named):
+        raise InvalidArgument(
+            f"agentId names the profile {named!r}, but profile is {profile!r}.", field="agentId"
+        )
+    return named, agent_id
+
+
+def session_key(agent_id: str, name: str = "main") -> str:
+    return f"agent:{agent_id}:{name}"
+
+
+def agent_of(key: str) -> str:
+    """The agent that a session key names, in lower case as gateways compare it; else empty."""
+    parts = key.lower().split(":", 2)
+    return parts[1] if len(parts) == 3 and parts[0] == "agent" else ""
+
+
+def unknown_profile(name: str, known: list[str]) -> NotFound:
+    return NotFound(
+        f"There is no profile {name!r}.", remedy=f"Use one of: {', '.join(known)}.", field="profile"
+    )

@@ -1,0 +1,53 @@
+"""The only gateway methods that Clawplane will call, for anyone."""
+
+from clawplane.core.errors import MethodNotAllowed
+
+GATEWAY_METHODS = frozenset(
+    {
+        "agent.wait",
+        "agents.create",
+        "agents.delete",
+        "agents.files.get",
+        "agents.files.set",
+        "agents.list",
+        "agents.update",
+        "chat.abort",
+        "chat.history",
+        "chat.send",
+        "config.get",
+        "config.patch",
+        "config.set",
+        "cron.add",
+        "cron.list",
+        "cron.remove",
+        "cron.run",
+        "cron.runs",
+        "exec.approval.list",
+        "exec.approval.resolve",
+        "exec.approvals.get",
+        "exec.approvals.set",
+        "health",
+        "models.list",
+        "sessions.list",
+        "sessions.patch",
+        "sessions.preview",
+        "sessions.reset",
+        "sessions.subscribe",
+        "sessions.usage",
+        "skills.install",
+        "skills.status",
+        "skills.update",
+        "status",
+        "usage.cost",
+        "usage.status",
+    }
+)
+
+
+def check_method(method: str) -> None:
+    if method not in GATEWAY_METHODS:
+        raise MethodNotAllowed(
+            f"The gateway method {method[:80]!r} is not on the allowlist.",
+            remedy="Use one of: " + ", ".join(sorted(GATEWAY_METHODS)) + ".",
+            field="method",
+        )

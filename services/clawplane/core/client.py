@@ -1,0 +1,120 @@
+"""Calls RPCs on whichever service owns them, with credentials, deadlines and our own errors."""
+
+from collections.abc import AsyncGenerator, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Self, TypeVar
+
+import grpc
+from google.protobuf.message import Message
+
+from clawplane.core.errors import PlaneError, ServiceUnavailable, TooLarge, from_trailers
+from clawplane.core.rpcs import MAX_MESSAGE_BYTES, RPCS, Rpc
+from clawplane.v1.options_pb2 import Owner
+
+R = TypeVar("R", bound=Message)
+
+_OPTIONS = (
+    ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
+    ("grpc.enable_http_proxy", 0),
+    ("grpc.enable_retries", 0),
+    # A restarted service is found again within a second, at a new address too.
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 1000),
+    ("grpc.dns_min_time_between_resolutions_ms", 1000),
+    ("grpc.use_local_subchannel_pool", 1),
+    # A frozen one is given up on within half a minute.
+    ("grpc.keepalive_time_ms", 10_000),
+    ("grpc.http2.ping_timeout_ms", 20_000),
+    ("grpc.http2.max_pings_without_data", 0),
+)
+
+
+@dataclass(frozen=True)
+class Peer:
+    name: str  # as an error names it: "The projection service"
+    address: str
+    remedy: str = "Check that it is running."
+
+
+class Client:
+    """`call` and `stream` take the response's type so that the caller's code is type-checked."""
+
+    def __init__(self, peers: Mapping[Owner, Peer], credential: str) -> None:
+        self._peers = peers
+        self._metadata = (("authorization", f"Bearer {credential}"),)
+        self._channels = {
+            peer: grpc.aio.insecure_channel(peer.address, _OPTIONS) for peer in set(peers.values())
+        }
+        self._stubs = {rpc: self._bind(rpc) for rpc in RPCS.values() if rpc.owner in peers}
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        for channel in self._channels.values():
+            await channel.close()
+
+    async def call(self, request: Message, response: type[R]) -> R:
+        rpc = RPCS[type(request)]
+        return response.FromString(await self.call_bytes(rpc, request.SerializeToString()))
+
+    async def call_bytes(self, rpc: Rpc, request: bytes) -> bytes:
+        with self._translating(rpc):
+            stub = self._stubs[rpc]
+            data: bytes = await stub(request, timeout=rpc.deadline_seconds, metadata=self._metadata)
+            return data
+
+    async def stream(self, request: Message, response: type[R]) -> AsyncGenerator[R]:
+        with self.open(RPCS[type(request)], request.SerializeToString()) as stream:
+            while (data := await stream.read()) is not None:
+                yield response.FromString(data)
+
+    @contextmanager
+    def open(self, rpc: Rpc, *request: bytes) -> Iterator["Stream"]:
+        """Starts a streaming call, and cancels it on the way out."""
+        call = self._stubs[rpc](*request, metadata=self._metadata)
+        try:
+            with self._translating(rpc):
+                yield Stream(call)
+        finally:
+            call.cancel()
+
+    def _bind(self, rpc: Rpc) -> Any:
+        channel = self._channels[self._peers[rpc.owner]]
+        if rpc.streams_requests:
+            return channel.stream_stream(rpc.path)
+        if rpc.streams_responses:
+            return channel.unary_stream(rpc.path)
+        return channel.unary_unary(rpc.path)
+
+    @contextmanager
+    def _translating(self, rpc: Rpc) -> Iterator[None]:
+        peer = self._peers[rpc.owner]
+        try:
+            yield
+        except grpc.aio.AioRpcError as failure:
+            raise from_trailers(failure) or _unanswered(failure, peer) from None
+        except grpc.aio.UsageError:  # the channel was closed
+            raise ServiceUnavailable(f"{peer.name} is shutting down.") from None
+
+
+def _unanswered(failure: grpc.aio.AioRpcError, peer: Peer) -> PlaneError:
+    if failure.code() == grpc.StatusCode.RESOURCE_EXHAUSTED:
+        return TooLarge(f"The message is too large: {failure.details()}")
+    late = " in time" if failure.code() == grpc.StatusCode.DEADLINE_EXCEEDED else ""
+    return ServiceUnavailable(f"{peer.name} did not answer{late}.", remedy=peer.remedy)
+
+
+class Stream:
+    def __init__(self, call: Any) -> None:
+        self._call = call
+
+    async def write(self, request: bytes) -> None:
+        """Writing to a call that has ended does nothing; `read` says why it ended."""
+        if not self._call.done():
+            await self._call.write(request)
+
+    async def read(self) -> bytes | None:
+        data = await self._call.read()
+        return data if isinstance(data, bytes) else None

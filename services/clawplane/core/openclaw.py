@@ -1,0 +1,167 @@
+"""OpenClaw's shapes for messages and approvals, which every driver's events follow.
+
+Only the fields that Clawplane reads are declared. The rest travel untouched in the raw payload.
+"""
+
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+
+from clawplane.core import clock
+
+T = TypeVar("T")
+
+Milliseconds = Annotated[float, msgspec.Meta(ge=0, le=clock.LATEST_MS)]
+_Count = Annotated[int, msgspec.Meta(ge=0, le=2**40)]
+
+# Gateways have no word for a run that they lost, so a recovered `chat` error carries this one.
+INTERRUPTED = "interrupted"
+
+
+class Shape(msgspec.Struct, rename="camel", gc=False):
+    pass
+
+
+class Tokens(Shape):
+    input: _Count = 0
+    output: _Count = 0
+    cache_read: _Count = 0
+    cache_write: _Count = 0
+
+
+class Block(Shape):
+    type: str = ""
+    text: str | None = None
+
+
+class Provenance(Shape):
+    id: str | None = None
+    run_id: str | None = None
+    steer_target_run_id: str | None = None
+
+
+class Message(Shape):
+    role: str = ""
+    content: str | list[Block | str] | None = None
+    plain: str | None = msgspec.field(default=None, name="text")
+    timestamp: Milliseconds | str | None = None
+    stop_reason: str | None = None
+    error_message: str | None = None
+    idempotency_key: str | None = None
+    usage: Tokens | None = None
+    abort: Provenance | None = msgspec.field(default=None, name="openclawAbort")
+    provenance: Provenance | None = msgspec.field(default=None, name="__openclaw")
+
+    @property
+    def text(self) -> str:
+        if not isinstance(self.content, list):
+            return self.content or self.plain or ""
+        blocks = (block for block in self.content if isinstance(block, Block))
+        return "\n".join(block.text for block in blocks if block.type == "text" and block.text)
+
+    def repeats(self, sent: str) -> bool:
+        """Is this the text that was sent? A gateway trims it, and may put an envelope in front."""
+        text, sent = self.text.strip(), sent.strip()
+        return text == sent or (text.endswith(sent) and text[-len(sent) - 1].isspace())
+
+    @property
+    def id(self) -> str:
+        return (self.provenance and self.provenance.id) or ""
+
+    @property
+    def time_ms(self) -> int | None:
+        return int(self.timestamp) if isinstance(self.timestamp, float) else None
+
+    @property
+    def run_id(self) -> str | None:
+        """Protocol 4 says which run a message belongs to. Protocol 3 mostly does not."""
+        if self.role == "user" and self.idempotency_key:
+            return self.idempotency_key.removesuffix(":user")
+        source = self.abort or self.provenance
+        return source.run_id if source else None
+
+
+class Chat(Shape):
+    state: str = ""
+    message: Message | None = None
+    error_message: str | None = None
+    stop_reason: str | None = None
+    # Only recovered events have these.
+    merged_into: str | None = None
+    run_usage: Tokens | None = None
+
+    @property
+    def text(self) -> str:
+        return self.message.text if self.message else ""
+
+
+class StreamData(Shape):
+    text: str | None = None
+    phase: str | None = None
+    name: str | None = None
+    tool_call_id: str | None = None
+    is_error: bool | None = None
+
+
+class AgentStream(Shape):
+    stream: str = ""
+    data: StreamData = msgspec.field(default_factory=StreamData)
+
+
+class SessionMessage(Shape):
+    message: Message
+
+
+class Command(Shape):
+    command: str | None = None
+    cwd: str | None = None
+    agent_id: str | None = None
+    session_key: str | None = None
+    run_id: str | None = None
+    allowed_decisions: list[str] | None = None
+
+
+class Approval(Shape):
+    """The payload of both `exec.approval.requested` and `exec.approval.resolved`."""
+
+    id: str
+    request: Command | None = None
+    decision: str | None = None
+    created_at_ms: Milliseconds | None = None
+    expires_at_ms: Milliseconds | None = None
+
+
+class _Aborted(Shape):
+    run_ids: list[str] = []
+
+
+class History(Shape):
+    messages: list[msgspec.Raw] = []
+
+
+def read(payload: bytes | msgspec.Raw, shape: type[T]) -> T | None:
+    """None when a runtime sends something else, so that one odd payload stops nothing."""
+    try:
+        return msgspec.json.decode(payload, type=shape)
+    except msgspec.DecodeError:
+        return None
+
+
+def aborted_runs(payload: bytes) -> list[str]:
+    """Reads the answer to `chat.abort`."""
+    return (read(payload, _Aborted) or _Aborted()).run_ids
+
+
+def chat_message(role: str, text: str, at_ms: int) -> dict[str, Any]:
+    return {"role": role, "content": [{"type": "text", "text": text}], "timestamp": at_ms}
+
+
+def ending(run_id: str, session_key: str, state: str, text: str = "", **fields: object) -> object:
+    """The payload of the `chat` event that ends a run."""
+    if text:
+        fields["message"] = chat_message("assistant", text, clock.now_ms())
+    return {"runId": run_id, "sessionKey": session_key, "state": state, **fields}
+
+
+def interruption(run_id: str, session_key: str, reason: str) -> object:
+    return ending(run_id, session_key, "error", errorMessage=reason, stopReason=INTERRUPTED)

@@ -1,0 +1,83 @@
+"""The catalogue of RPCs, read from the protos."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from google.protobuf.message import Message
+from google.protobuf.message_factory import GetMessageClass
+
+from clawplane.v1 import (
+    agent_pb2,
+    approval_pb2,
+    event_pb2,
+    gateway_pb2,
+    log_pb2,
+    options_pb2,
+    profile_pb2,
+    run_pb2,
+    status_pb2,
+    transcript_pb2,
+)
+
+# What a caller may send: an HTTP body or a public gRPC message.
+MAX_REQUEST_BYTES = 8 * 2**20
+# What services may send each other. It holds a gateway's largest frame with room to spare.
+MAX_MESSAGE_BYTES = 128 * 2**20
+
+_DEFAULT_DEADLINE_SECONDS = 20
+_FILES = (
+    agent_pb2,
+    approval_pb2,
+    event_pb2,
+    gateway_pb2,
+    log_pb2,
+    profile_pb2,
+    run_pb2,
+    status_pb2,
+    transcript_pb2,
+)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Rpc:
+    service: str
+    name: str
+    request: type[Message]
+    response: type[Message]
+    streams_requests: bool
+    streams_responses: bool
+    owner: options_pb2.Owner
+    role: options_pb2.Role
+    deadline_seconds: int
+
+    @property
+    def path(self) -> str:
+        return f"/{self.service}/{self.name}"
+
+    @property
+    def public(self) -> bool:
+        return self.role != options_pb2.ROLE_UNSPECIFIED
+
+
+def _read() -> Iterator[Rpc]:
+    for file in _FILES:
+        for service in file.DESCRIPTOR.services_by_name.values():
+            for method in service.methods:
+                options: Any = method.GetOptions().Extensions
+                yield Rpc(
+                    service=service.full_name,
+                    name=method.name,
+                    request=GetMessageClass(method.input_type),
+                    response=GetMessageClass(method.output_type),
+                    streams_requests=method.client_streaming,
+                    streams_responses=method.server_streaming,
+                    owner=options[options_pb2.owner],
+                    role=options[options_pb2.role],
+                    deadline_seconds=options[options_pb2.deadline_seconds]
+                    or _DEFAULT_DEADLINE_SECONDS,
+                )
+
+
+# Every RPC has a request type of its own, so that type names it.
+RPCS: dict[type[Message], Rpc] = {rpc.request: rpc for rpc in _read()}

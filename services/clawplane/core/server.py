@@ -1,0 +1,162 @@
+"""gRPC servers: an internal service's, and the parts that the public listener shares with it."""
+
+import asyncio
+import hmac
+import logging
+import re
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping
+from contextlib import aclosing, asynccontextmanager
+from typing import Any
+
+import grpc
+from google.protobuf.message import DecodeError, Message
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+
+from clawplane.core.errors import InvalidArgument, Misconfigured, PlaneError, Unauthenticated
+from clawplane.core.rpcs import MAX_MESSAGE_BYTES, RPCS, Rpc
+from clawplane.core.validation import validate
+from clawplane.v1.options_pb2 import Owner
+
+logger = logging.getLogger(__name__)
+
+Context = grpc.aio.ServicerContext[Any, Any]
+# Takes the request's bytes (or a stream of them) and the context; returns or yields bytes.
+Handler = Callable[[Any, Context], Any]
+
+
+@asynccontextmanager
+async def serving(service: object, owner: Owner, address: str, key: str) -> AsyncIterator[int]:
+    """Serves the owner's RPCs from the methods of the same names, as `get_run` for GetRun."""
+
+    def admit(context: Context) -> None:
+        if not hmac.compare_digest(bearer_of(context).encode(), key.encode()):
+            raise Unauthenticated(
+                "The internal key is wrong.", remedy="Give every service the same key file."
+            )
+
+    handlers = {
+        rpc: _typed(rpc, getattr(service, re.sub("(?<=.)(?=[A-Z])", "_", rpc.name).lower()), admit)
+        for rpc in RPCS.values()
+        if rpc.owner == owner
+    }
+    async with listening(build_server(handlers, MAX_MESSAGE_BYTES), address) as port:
+        yield port
+
+
+def build_server(handlers: Mapping[Rpc, Handler], max_request_bytes: int) -> grpc.aio.Server:
+    server = grpc.aio.server(
+        options=(
+            ("grpc.max_receive_message_length", max_request_bytes),
+            ("grpc.so_reuseport", 0),
+            ("grpc.http2.min_ping_interval_without_data_ms", 5000),
+            # Finds out about a caller that vanished with a stream open.
+            ("grpc.keepalive_time_ms", 10_000),
+            ("grpc.http2.ping_timeout_ms", 20_000),
+            ("grpc.http2.max_pings_without_data", 0),
+        )
+    )
+    server.add_generic_rpc_handlers(
+        [
+            grpc.method_handlers_generic_handler(rpc.service, {rpc.name: _reporting(rpc, handler)})
+            for rpc, handler in handlers.items()
+        ]
+    )
+    return server
+
+
+@asynccontextmanager
+async def listening(
+    server: grpc.aio.Server, address: str, services: Iterable[str] = ()
+) -> AsyncIterator[int]:
+    """Adds the standard health service, listens, and yields the port."""
+    checks = health.aio.HealthServicer()
+    for service in services:
+        await checks.set(service, health_pb2.HealthCheckResponse.SERVING)
+    health_pb2_grpc.add_HealthServicer_to_server(checks, server)
+    try:
+        port = server.add_insecure_port(address)
+    except RuntimeError:
+        raise Misconfigured(f"Cannot listen on {address}.", remedy="Choose another.") from None
+    await server.start()
+    try:
+        yield port
+    finally:
+        await asyncio.shield(server.stop(grace=None))
+
+
+def bearer_of(context: Context) -> str:
+    for name, value in context.invocation_metadata() or ():
+        if name == "authorization":
+            return parse_bearer(str(value))
+    return ""
+
+
+def parse_bearer(header: str) -> str:
+    scheme, _, credential = header.partition(" ")
+    return credential.strip() if scheme.lower() == "bearer" else ""
+
+
+def parse_request(rpc: Rpc, data: bytes) -> Message:
+    try:
+        return rpc.request.FromString(data)
+    except DecodeError:
+        raise InvalidArgument(f"The request is not a valid {rpc.name}Request.") from None
+
+
+async def abort(context: Context, error: PlaneError) -> None:
+    await context.abort(error.status, error.to_proto().message, error.to_trailers())
+
+
+def as_plane_error(error: Exception, operation: str) -> PlaneError:
+    """A fault of ours is logged in full, and the caller is told only where to look."""
+    if isinstance(error, PlaneError):
+        return error
+    logger.error("%s failed", operation, exc_info=error)
+    return PlaneError(f"{operation} failed unexpectedly.", remedy="See the server's log.")
+
+
+def _typed(rpc: Rpc, method: Callable[[Any], Any], admit: Callable[[Context], None]) -> Handler:
+    def parse(data: bytes) -> Message:
+        request = parse_request(rpc, data)
+        if rpc.public:
+            validate(request)
+        return request
+
+    async def unary(data: bytes, context: Context) -> Any:
+        admit(context)
+        return (await method(parse(data))).SerializeToString()
+
+    async def streaming(data: Any, context: Context) -> AsyncIterator[bytes]:
+        admit(context)
+        request = (parse(item) async for item in data) if rpc.streams_requests else parse(data)
+        async with aclosing(method(request)) as responses:
+            async for response in responses:
+                yield response.SerializeToString()
+
+    return streaming if rpc.streams_responses else unary
+
+
+def _reporting(rpc: Rpc, handler: Handler) -> "grpc.RpcMethodHandler[Any, Any]":
+    """Turns what the handler raises into the call's status."""
+
+    async def unary(request: bytes, context: Context) -> Any:
+        try:
+            return await handler(request, context)
+        except Exception as error:
+            await abort(context, as_plane_error(error, rpc.name))
+
+    async def streaming(request: Any, context: Context) -> None:
+        try:
+            async with aclosing(handler(request, context)) as responses:
+                async for response in responses:
+                    await context.write(response)
+        except (grpc.aio.InternalError, grpc.aio.UsageError):
+            pass  # the caller left in the middle of a write
+        except Exception as error:
+            await abort(context, as_plane_error(error, rpc.name))
+
+    if rpc.streams_requests:
+        return grpc.stream_stream_rpc_method_handler(streaming)
+    if rpc.streams_responses:
+        return grpc.unary_stream_rpc_method_handler(streaming)
+    return grpc.unary_unary_rpc_method_handler(unary)

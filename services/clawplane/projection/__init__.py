@@ -1,0 +1,1 @@
+"""The projection service: the event log, and the read models that are folded from it."""

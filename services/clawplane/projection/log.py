@@ -1,0 +1,57 @@
+"""Reads the `events` table."""
+
+import sqlite3
+from collections.abc import Iterator
+
+from clawplane.core.ring import PAGE_BYTES, Filter, Page, Scope
+from clawplane.projection.queries import one_profile, where
+
+# One read looks at no more ids than this, however few of them its filter lets through.
+_WINDOW = 50_000
+_SCOPE = "type, profile, agent_id, session_key, run_id"
+
+
+def head(db: sqlite3.Connection) -> int:
+    """An event is deleted only for a later one, so this never falls."""
+    last: int = db.execute("SELECT coalesce(max(id), 0) FROM events").fetchone()[0]
+    return last
+
+
+def read(db: sqlite3.Connection, wanted: Filter, after: int, *, scopes: bool = True) -> Page:
+    """The next page after a cursor. It selects what `Filter.selects` does."""
+    through = max(after, min(head(db), after + _WINDOW))
+    conditions: dict[str, object] = {"profile = ?": one_profile(wanted.profile)}
+    if wanted.run_id:
+        conditions |= {"agent_id = ?": wanted.agent_id, "run_id = ?": wanted.run_id}
+    else:
+        conditions |= {
+            "(agent_id = ? OR type GLOB 'runtime.*')": wanted.agent_id,
+            "(session_key = ? OR type GLOB 'runtime.*')": wanted.session_key,
+        }
+    sql, values = where(conditions)
+    rows, size = [], 0
+    for row in db.execute(
+        f"SELECT id, document {f', {_SCOPE}' if scopes else ''} FROM events"
+        f" WHERE id > ? AND id <= ? AND {sql} ORDER BY id",
+        (after, through, *values),
+    ):
+        rows.append(row)
+        size += len(row[1])
+        if size >= PAGE_BYTES:
+            through = row[0]
+            break
+    found = [Scope(*row[2:]) for row in rows] if scopes else []
+    return Page(through, [row[0] for row in rows], found, [row[1] for row in rows])
+
+
+def read_backwards(
+    db: sqlite3.Connection, profile: str, agent_id: str, before: int, limit: int
+) -> Iterator[tuple[int, Scope, bytes]]:
+    sql, values = where({"agent_id = ?": agent_id, "profile = ?": one_profile(profile)})
+    for row in db.execute(
+        f"SELECT id, document, {_SCOPE} FROM events WHERE id IN"
+        f" (SELECT id FROM events WHERE {sql} AND id < ? ORDER BY id DESC LIMIT ?)"
+        " ORDER BY id DESC",
+        (*values, before, limit),
+    ):
+        yield row[0], Scope(*row[2:]), row[1]

@@ -1,0 +1,83 @@
+"""The transcript read model: what users and agents said, in the order that the log heard it."""
+
+import sqlite3
+
+import msgspec
+
+from clawplane.core.clock import to_timestamp
+from clawplane.core.openclaw import Message, chat_message
+from clawplane.core.ring import Scope
+from clawplane.projection import profiles
+from clawplane.projection.queries import select
+from clawplane.v1.log_pb2 import ListMessagesRequest, ListMessagesResponse
+from clawplane.v1.transcript_pb2 import ChatMessage
+
+# How far back a runtime's report of a user's message is matched with those that we have.
+_MATCH_WINDOW = 100
+# A gateway's own limit on a history.
+_MAX_BYTES = 6 * 2**20
+
+
+def add(
+    db: sqlite3.Connection,
+    event_id: int,
+    scope: Scope,
+    role: str,
+    text: str,
+    at: int,
+    runtime_id: str | None = "",
+) -> None:
+    db.execute(
+        "INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        (event_id, scope.profile, scope.session_key, scope.run_id, role, at, runtime_id, text),
+    )
+
+
+def remove(db: sqlite3.Connection, event_id: int) -> None:
+    db.execute("DELETE FROM messages WHERE id = ?", (event_id,))
+
+
+def has(db: sqlite3.Connection, scope: Scope, message: Message) -> bool:
+    return bool(message.id) and any(row["runtime_id"] == message.id for row in _recent(db, scope))
+
+
+def add_reported(
+    db: sqlite3.Connection, event_id: int, scope: Scope, message: Message, at: int
+) -> None:
+    """Adds a user's message that the runtime reports, unless it is one that we sent."""
+    for row in reversed(_recent(db, scope)):
+        if row["runtime_id"] is None and (
+            row["run_id"] == message.run_id if message.run_id else message.repeats(row["text"])
+        ):
+            db.execute("UPDATE messages SET runtime_id = ? WHERE id = ?", (message.id, row["id"]))
+            return
+    add(db, event_id, scope, "user", message.text, at, message.id)
+
+
+def _recent(db: sqlite3.Connection, scope: Scope) -> list[sqlite3.Row]:
+    return select(
+        db,
+        "SELECT id, run_id, runtime_id, iif(runtime_id IS NULL, text, '') AS text FROM messages"
+        " WHERE session_key = ? AND profile = ? ORDER BY id DESC LIMIT ?",
+        scope.session_key,
+        scope.profile,
+        _MATCH_WINDOW,
+    ).fetchall()
+
+
+def list_messages(db: sqlite3.Connection, request: ListMessagesRequest) -> ListMessagesResponse:
+    messages: list[ChatMessage] = []
+    size = 0
+    for role, text, at, run_id in db.execute(
+        "SELECT role, text, at, run_id FROM messages"
+        " WHERE session_key = ? AND profile = ? ORDER BY id DESC LIMIT ?",
+        (request.session_key.lower(), request.profile, request.limit),
+    ):
+        json = msgspec.json.encode({**chat_message(role, text, at), "runId": run_id or None})
+        size += len(json)
+        if messages and size > _MAX_BYTES:
+            break
+        messages.append(ChatMessage(role=role, text=text, time=to_timestamp(at), json=json))
+    return ListMessagesResponse(
+        messages=messages[::-1], freshness=profiles.freshness(db, request.profile)
+    )

@@ -1,0 +1,134 @@
+"""Appends batches to the log, and rebuilds the read models from it. Runs on the database thread."""
+
+import logging
+import sqlite3
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import msgspec
+from google.protobuf.message import Message
+
+from clawplane.core.documents import own_document
+from clawplane.core.ring import Page, Scope
+from clawplane.projection import log, profiles, store
+from clawplane.projection.fold import Fold
+from clawplane.v1.log_pb2 import AppendRequest
+from clawplane.v1.status_pb2 import Connection
+
+logger = logging.getLogger(__name__)
+
+
+class Appended(NamedTuple):
+    page: Page
+    repeats: list[int]
+    compactable: bool
+
+
+class Writer:
+    """Holds state in step with the database, so it must be replaced if a transaction fails."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self._head = log.head(db)
+        self._fold = Fold(db, self)
+        self._clear()
+
+    def append(self, request: AppendRequest) -> Appended:
+        sql = "SELECT repeats FROM sources WHERE name = ? AND batch >= ?"
+        if row := self._db.execute(sql, (request.source, request.batch)).fetchone():
+            return Appended(Page(self._head, [], [], []), msgspec.json.decode(row[0]), False)
+        appended = self._append(request.documents)
+        self._db.execute(
+            "INSERT OR REPLACE INTO sources VALUES (?, ?, ?)",
+            (request.source, request.batch, msgspec.json.encode(appended.repeats)),
+        )
+        return appended
+
+    def set_every_connection(self, connection: Connection) -> Appended:
+        names = profiles.current(self._db).names
+        return self._append([own_document(name, connection) for name in names])
+
+    def store(self, scope: Scope, document: bytes, streamed: bool = False) -> int:
+        self._head += 1
+        self._scopes.append(scope)
+        self._documents.append(document)
+        self._values += (self._head, *scope, streamed, document)
+        return self._head
+
+    def derive(self, profile: str, body: Message, at: int) -> None:
+        self._fold.take(own_document(profile, body, at))
+
+    def supersede(self, profile: str, name: str, event_id: int) -> None:
+        key = (profile, name)
+        sql = "SELECT event_id FROM snapshots WHERE profile = ? AND name = ?"
+        self._superseded += self._db.execute(sql, key)
+        self._db.execute("INSERT OR REPLACE INTO snapshots VALUES (?, ?, ?)", (*key, event_id))
+
+    def compact(self, scope: Scope) -> None:
+        self._db.execute("INSERT INTO compactions VALUES (?, ?)", (scope.profile, scope.run_id))
+        self._compactable = True
+
+    def _append(self, documents: Iterable[bytes]) -> Appended:
+        first, repeats = self._head + 1, []
+        for position, document in enumerate(documents):
+            before = self._head
+            try:
+                self._fold.take(document)
+            except RecursionError:
+                logger.warning("Left out an event that is nested too deeply to read")
+            if self._head == before:
+                repeats.append(position)
+        self._fold.save()
+        self._insert()
+        self._db.executemany("DELETE FROM events WHERE id = ?", self._superseded)
+        page = Page(self._head, range(first, self._head + 1), self._scopes, self._documents)
+        appended = Appended(page, repeats, self._compactable)
+        self._clear()
+        return appended
+
+    def _insert(self) -> None:
+        """Many rows to a statement: SQLite then works for long stretches without Python's lock.
+
+        The counts are powers of two so that only a few statements are ever prepared.
+        """
+        start, left = 0, len(self._documents)
+        while left:
+            count = min(256, 1 << left.bit_length() - 1)
+            rows = ", ".join(["(?, ?, ?, ?, ?, ?, ?, ?)"] * count)
+            end = start + count * 8
+            self._db.execute(f"INSERT OR FAIL INTO events VALUES {rows}", self._values[start:end])
+            start, left = end, left - count
+
+    def _clear(self) -> None:
+        self._scopes: list[Scope] = []
+        self._documents: list[bytes] = []
+        self._values: list[object] = []
+        self._superseded: list[tuple[int]] = []
+        self._compactable = False
+
+
+class _Replay:
+    """A log that already holds its events, the derived ones included."""
+
+    event_id = 0
+
+    def store(self, scope: Scope, document: bytes, streamed: bool = False) -> int:
+        return self.event_id
+
+    def derive(self, profile: str, body: Message, at: int) -> None: ...
+
+    def supersede(self, profile: str, name: str, event_id: int) -> None: ...
+
+    def compact(self, scope: Scope) -> None: ...
+
+
+def rebuild(db: sqlite3.Connection) -> None:
+    for table in store.READ_MODELS:
+        db.execute(f"DELETE FROM {table}")
+    replay = _Replay()
+    fold = Fold(db, replay)
+    for replay.event_id, document in db.execute("SELECT id, document FROM events ORDER BY id"):
+        fold.take(document)
+        if replay.event_id % 1024 == 0:
+            fold.save()
+    fold.save()

@@ -1,0 +1,251 @@
+"""The fake gateway's agents. They answer the scripted model's markers as real gateways do."""
+
+import asyncio
+import time
+import uuid
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from tests.fakes import model
+
+_PAUSES = {"": 0.004, "slow": 0.5, "long": 0.02}
+_USAGE = {"input": 100, "output": 10, "cacheRead": 0, "cacheWrite": 0}
+_REJECTED = "LLM request failed: provider rejected the request schema or tool payload."
+
+
+def now_ms():
+    return time.time_ns() // 1_000_000
+
+
+class Refusal(Exception):
+    def __init__(self, message, kind="INVALID_REQUEST", **details):
+        self.error = {"code": kind, "message": message} | ({"details": details} if details else {})
+
+
+@dataclass(eq=False)
+class _Run:
+    id: str
+    key: str
+    text: str = ""
+    prompts: list = field(default_factory=list)
+    task: asyncio.Task = None
+
+
+class FakeAgents:
+    def __init__(self, protocol, emit):
+        self.ids = ["main", "other"]
+        self.ran_command = False
+        self.unanswered = set()  # methods that take effect, but get no response
+        self.histories = defaultdict(list)
+        self._v4 = protocol == 4
+        self._emit = emit
+        self._runs = {}
+        self._waits = {}  # what agent.wait says of ended runs
+        self._pending = {}
+        self._decisions = {}
+        self._tasks = set()
+
+    async def forget_runs(self):
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        self._runs, self._waits, self._pending = {}, {}, {}
+
+    def call(self, method, params):
+        handler = getattr(self, "_" + method.replace(".", "_"), None)
+        if handler is None:
+            raise Refusal(f"unknown method: {method}")
+        payload = handler(**params)
+        return None if method in self.unanswered else payload
+
+    def _agents_list(self):
+        return {"defaultId": "main", "mainKey": "main", "agents": [{"id": id_} for id_ in self.ids]}
+
+    def _chat_send(self, sessionKey, message, idempotencyKey, deliver=False):
+        key = (sessionKey if ":" in sessionKey else f"agent:main:{sessionKey}").lower()
+        if (agent := key.split(":")[1]) not in self.ids:
+            raise Refusal(f'Agent "{agent}" no longer exists in configuration')
+        if idempotencyKey in self._runs or idempotencyKey in self._waits:
+            status = "in_flight" if idempotencyKey in self._runs else "ok"
+            return {"runId": idempotencyKey, "status": status}
+        run = _Run(idempotencyKey, key, prompts=[(idempotencyKey, message)])
+        if busy := self._active(key):
+            busy[0].prompts += run.prompts
+            self._waits[run.id] = {"status": "ok"}
+            self._chat(run, "final")
+        else:
+            self._begin(run)
+        return {"runId": run.id, "status": "started"}
+
+    def _chat_abort(self, sessionKey, runId=None):
+        stopped = [run for run in self._active(sessionKey) if runId in (None, run.id)]
+        for run in stopped:
+            run.task.cancel()
+            for id_, (approval, _) in list(self._pending.items()):
+                if approval["request"].get("runId") == run.id:
+                    self._exec_approval_resolve(id_, "deny")
+            abort = {"aborted": True, "runId": run.id}
+            self._record(run, "assistant", run.text, stopReason="stop", openclawAbort=abort)
+            waited = {"status": "error", "error": "aborted"} if self._v4 else {"status": "timeout"}
+            self._end(run, "aborted", waited, stopReason="rpc")
+            self._agent(run, "lifecycle", phase="end")
+            self._agent(run, "lifecycle", phase="error" if self._v4 else "end")
+        return {"ok": True, "aborted": bool(stopped), "runIds": [run.id for run in stopped]}
+
+    def _agent_wait(self, runId, timeoutMs):
+        return {"runId": runId, **self._waits.get(runId, {"status": "timeout"})}
+
+    def _chat_history(self, sessionKey, limit=200, maxChars=8000):
+        def cut(message):
+            if isinstance(content := message["content"], str):
+                return message
+            return {**message, "content": [{**b, "text": b["text"][:maxChars]} for b in content]}
+
+        messages = list(map(cut, self.histories.get(sessionKey, [])[-limit:]))
+        history = {"sessionKey": sessionKey, "messages": messages}
+        if self._v4 and (active := self._active(sessionKey)):
+            history["inFlightRun"] = {"runId": active[0].id, "text": active[0].text}
+        return history
+
+    def _sessions_list(self, search="", limit=100, includeGlobal=False, includeUnknown=False):
+        rows = [
+            {
+                "key": key,
+                "updatedAt": said[-1]["timestamp"],
+                "hasActiveRun": bool(self._active(key)),
+            }
+            for key, said in self.histories.items()
+            if search in key
+        ]
+        return {"ts": now_ms(), "sessions": rows[:limit]}
+
+    def _exec_approval_list(self):
+        return [approval for approval, _ in self._pending.values()]
+
+    def _exec_approval_resolve(self, id, decision):  # noqa: A002
+        if id in self._decisions:
+            if self._decisions[id] != decision:
+                raise Refusal("approval already resolved", reason="APPROVAL_ALREADY_RESOLVED")
+            return {"ok": True}
+        if id not in self._pending:
+            raise Refusal("unknown or expired approval id", reason="APPROVAL_NOT_FOUND")
+        approval, answer = self._pending.pop(id)
+        self._decisions[id] = decision
+        self.ran_command |= decision != "deny"
+        resolved = {"id": id, "decision": decision, "ts": now_ms(), "request": approval["request"]}
+        self._emit("exec.approval.resolved", resolved)
+        if not answer.done():
+            answer.set_result(decision)
+        return {"ok": True}
+
+    def _active(self, key):
+        return [run for run in self._runs.values() if run.key == key]
+
+    def _begin(self, run):
+        self._runs[run.id] = run
+        run.task = self._spawn(self._play(run))
+
+    def _spawn(self, work):
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    async def _play(self, run):
+        await asyncio.sleep(0)
+        if not self._v4:
+            self._agent(run, "lifecycle", phase="start")
+        for sender, prompt in run.prompts:  # more may be added meanwhile
+            steered = {"steerTargetRunId": run.id} if sender != run.id else {}
+            self._record(run, "user", prompt, steered, idempotencyKey=f"{sender}:user")
+            if self._v4 and not steered:
+                self._agent(run, "lifecycle", phase="start")
+            marker = model.marker_of(prompt)
+            if marker == "reject":
+                self._reject(run)
+                return
+            chunks = await self._exec(run) if marker == "exec" else model.CHUNKS[marker]
+            before = run.text + ("\n\n" if run.text and self._v4 else "")
+            for count in range(1, len(chunks) + 1):
+                await asyncio.sleep(_PAUSES.get(marker, 0) if count > 1 else 0)
+                text = before + "".join(chunks[:count]).rstrip()
+                delta, run.text = text[len(run.text) :], text
+                self._agent(run, "assistant", text=text, delta=delta)
+                self._chat(run, "delta", **({"deltaText": delta} if self._v4 else {}))
+            said = "".join(chunks).rstrip()
+            reported = self._record(run, "assistant", said, stopReason="stop", usage=_USAGE)
+        self._agent(run, "lifecycle", phase="end")
+        self._end(run, "final", {"status": "ok"})
+        if not self._v4:
+            self._emit("session.message", reported)
+
+    def _reject(self, run):
+        self._record(run, "assistant", "", stopReason="error", errorMessage=_REJECTED)
+        self._agent(run, "lifecycle", phase="error")
+        waited = {"status": "error", "error": _REJECTED} if self._v4 else {"status": "ok"}
+        self._end(run, "error", waited, errorMessage=_REJECTED)
+        if self._v4:
+            self._chat(run, "error", errorMessage=f"Agent failed before reply: {_REJECTED}")
+
+    async def _exec(self, run):
+        call = {"name": "exec", "toolCallId": "call1"}
+        self._record(run, "assistant", "", stopReason="toolUse", usage=_USAGE)
+        self._agent(run, "tool", phase="start", args={"command": model.COMMAND}, **call)
+        request = {"command": model.COMMAND, "agentId": "main", "sessionKey": run.key}
+        if self._v4:
+            request |= {"runId": run.id, "allowedDecisions": ["allow-once", "deny"]}
+        else:
+            request |= {"allowedDecisions": ["allow-once", "allow-always", "deny"]}
+        times = {"createdAtMs": now_ms(), "expiresAtMs": now_ms() + 1_800_000}
+        approval = {"id": f"approval-of-{run.id}", "request": request, **times}
+        answer = asyncio.get_running_loop().create_future()
+        self._pending[approval["id"]] = approval, answer
+        self._emit("exec.approval.requested", approval)
+        if self._v4:
+            chunks = ["Tool said: ", "Exec denied" if await answer == "deny" else "(no output)"]
+        else:
+            chunks = []
+            self._spawn(self._follow_up(run.key, approval["id"], answer))
+        self._agent(run, "tool", phase="result", isError=False, **call)
+        return chunks
+
+    async def _follow_up(self, key, approval_id, answer):
+        outcome = "did not run" if await answer == "deny" else "has completed"
+        await asyncio.sleep(0.01)
+        prompt = f"An async command {outcome}.\nExec (gateway id={approval_id}, code 0)"
+        run_id = f"exec-approval-followup:{approval_id}"
+        self._begin(_Run(run_id, key, prompts=[(run_id, prompt)]))
+
+    def _end(self, run, state, waited, **fields):
+        del self._runs[run.id]
+        self._waits[run.id] = waited
+        self._chat(run, state, **fields)
+
+    def _record(self, run, role, text, marks=None, **fields):
+        """Adds to the history, and reports it to subscribers when the protocol does."""
+        provenance = {"id": uuid.uuid4().hex[:8]}
+        message = {"role": role, "content": [{"type": "text", "text": text}], **fields}
+        if not self._v4:
+            message.pop("idempotencyKey", None)
+        elif role == "user":
+            message["content"] = text
+            provenance |= marks
+        else:
+            provenance["runId"] = run.id
+        message |= {"timestamp": now_ms(), "__openclaw": provenance}
+        self.histories[run.key].append(message)
+        reported = {"sessionKey": run.key, "message": message, "messageId": provenance["id"]}
+        if self._v4 or fields.get("stopReason") != "stop":
+            self._emit("session.message", reported)
+        return reported
+
+    def _agent(self, run, stream, **data):
+        self._emit(
+            "agent", {"runId": run.id, "sessionKey": run.key, "stream": stream, "data": data}
+        )
+
+    def _chat(self, run, state, **fields):
+        if run.text:
+            content = [{"type": "text", "text": run.text}]
+            fields["message"] = {"role": "assistant", "content": content, "timestamp": now_ms()}
+        self._emit("chat", {"runId": run.id, "sessionKey": run.key, "state": state, **fields})

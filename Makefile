@@ -4,6 +4,13 @@ PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 PROTOC = $(BIN)/python -m grpc_tools.protoc -I protos protos/clawplane/v1/*.proto \
 	--python_out=$(1) --pyi_out=$(1) --grpc_python_out=$(1)
 
+# For a container engine other than Docker: how to build, how to run Compose, and a command that
+# the tests must run under to reach the engine.
+IMAGE ?= localhost/clawplane:test
+IMAGE_BUILD ?= docker build
+COMPOSE ?= docker compose
+IN_ENGINE ?=
+
 .PHONY: run test test-real test-install test-compose lint format protos bench lock
 
 # Extra arguments go in ARGS, as in: make run ARGS="--port 8000"
@@ -13,8 +20,12 @@ run: .venv/.run
 test: .venv/.test
 	$(BIN)/pytest $(ARGS)
 
-test-real test-install test-compose: test-%: .venv/.test
+test-real test-install: test-%: .venv/.test
 	$(BIN)/pytest -m $* $(ARGS)
+
+test-compose: .venv/.test
+	$(IMAGE_BUILD) --tag $(IMAGE) .
+	IMAGE=$(IMAGE) COMPOSE='$(COMPOSE)' $(IN_ENGINE) $(BIN)/pytest -m compose $(ARGS)
 
 bench: .venv/.test
 	$(BIN)/python -m tests.bench $(ARGS)

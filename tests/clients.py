@@ -90,6 +90,13 @@ class Api:
 
         return await until(probe)
 
+    async def ready(self):
+        async def probe():
+            with contextlib.suppress(aiohttp.ClientConnectionError):
+                return (await self.request("GET", "/readyz"))[0] == 200
+
+        await until(probe)
+
     async def send(self, message, session=None, profile="", key=None):
         """Returns the run's id."""
         fields = {

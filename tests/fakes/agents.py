@@ -154,6 +154,9 @@ class FakeAgents:
     async def _play(self, run):
         await asyncio.sleep(0)
         if not self._v4:
+            if run.key in self.histories and not run.id.startswith("exec-approval-followup"):
+                early = {"role": "user", "content": run.prompts[0][1], "timestamp": now_ms()}
+                self._emit("session.message", {"sessionKey": run.key, "message": early})
             self._agent(run, "lifecycle", phase="start")
         for sender, prompt in run.prompts:  # more may be added meanwhile
             steered = {"steerTargetRunId": run.id} if sender != run.id else {}
@@ -172,7 +175,7 @@ class FakeAgents:
                 delta, run.text = text[len(run.text) :], text
                 self._agent(run, "assistant", text=text, delta=delta)
                 self._chat(run, "delta", **({"deltaText": delta} if self._v4 else {}))
-            said = "".join(chunks).rstrip()
+            said = "".join(chunks)
             reported = self._record(run, "assistant", said, stopReason="stop", usage=_USAGE)
         self._agent(run, "lifecycle", phase="end")
         self._end(run, "final", {"status": "ok"})

@@ -7,6 +7,7 @@ import contextlib
 class Relay:
     def __init__(self, port, header=""):
         """`header` is added to each HTTP request, as a reverse proxy would."""
+        self.connections = 0
         self._port = port
         self._header = header
         self._pipes = set()
@@ -39,6 +40,7 @@ class Relay:
         self._flowing.set()
 
     async def _relay(self, near_reader, near_writer):
+        self.connections += 1
         writers = {near_writer}
         self._pipes |= writers
         try:

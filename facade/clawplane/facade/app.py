@@ -21,7 +21,7 @@ from clawplane.core.server import as_plane_error
 from clawplane.facade import openapi
 from clawplane.facade.access import Access, check_allowlist, check_role
 from clawplane.facade.hub import Hub
-from clawplane.facade.requests import query_of, read_request
+from clawplane.facade.requests import query_of, read_request, while_connected
 from clawplane.facade.responses import HEADERS, error_response, json_response
 from clawplane.facade.routes import ROUTES, STREAM_PATH, Route
 from clawplane.facade.signin import SignIn
@@ -35,6 +35,8 @@ from clawplane.v1.status_pb2 import GetSummaryRequest, GetSummaryResponse
 Endpoint = Callable[[Request], Awaitable[ASGIApp]]
 
 _MAX_CACHED = 64
+# A call that may take longer than this is dropped when its caller leaves.
+_LONG_SECONDS = 60
 _HOME = """Clawplane is running.
 
 Agents:     /api/runtime/agents
@@ -125,7 +127,10 @@ class _Endpoints:
         rpc = route.rpc
         data = (await read_request(request, rpc.request)).SerializeToString()
         check_allowlist(rpc, data)
-        answer = rpc.response.FromString(await self._client.call_bytes(rpc, data))
+        call = self._client.call_bytes(rpc, data)
+        if rpc.deadline_seconds > _LONG_SECONDS:
+            call = while_connected(request.receive, call)
+        answer = rpc.response.FromString(await call)
         return json_response(route.envelope.wrap(codec.to_json(answer)))
 
 

@@ -1,15 +1,20 @@
 """Turns an HTTP request into an RPC's request."""
 
-from typing import Any
+from collections.abc import Coroutine
+from typing import Any, TypeVar
 
 import msgspec
 from google.protobuf.message import Message
 from starlette.requests import ClientDisconnect, Request
+from starlette.types import Receive
 
 from clawplane.core import codec
-from clawplane.core.errors import InvalidArgument, TooLarge
+from clawplane.core.errors import InvalidArgument, ServiceUnavailable, TooLarge
 from clawplane.core.rpcs import MAX_REQUEST_BYTES
+from clawplane.core.tasks import background
 from clawplane.facade.routes import QUERY_ALIASES
+
+T = TypeVar("T")
 
 
 def query_of(request: Request) -> dict[str, str]:
@@ -32,6 +37,18 @@ async def read_request(request: Request, kind: type[Message]) -> Message:
     else:
         fields = codec.from_query(query, kind.DESCRIPTOR)
     return codec.from_json(fields | request.path_params, kind)
+
+
+async def while_connected(receive: Receive, work: Coroutine[Any, Any, T]) -> T:
+    """Cancels the work if the caller hangs up. Any of the body that is still unread is lost."""
+
+    async def watch() -> None:
+        while (await receive())["type"] != "http.disconnect":
+            pass
+        raise ServiceUnavailable("The caller has left.")
+
+    async with background(watch()):
+        return await work
 
 
 async def _read_body(request: Request) -> dict[str, Any]:

@@ -73,9 +73,7 @@ async def _serving_http(app: ASGIApp, listener: socket.socket) -> AsyncIterator[
     finally:
         server.should_exit = True
         await asyncio.wait([serving], timeout=_DRAIN_SECONDS)
-        # What is left is long waits and clients that do not read.
+        # What is left is long waits and clients that do not read. Both end with their sockets.
         for connection in list(server.server_state.connections):
             connection.transport.abort()
-        for task in server.server_state.tasks:
-            task.cancel()
         await serving

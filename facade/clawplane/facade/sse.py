@@ -2,12 +2,14 @@
 
 import asyncio
 from collections.abc import Mapping
+from contextlib import suppress
 
 from starlette.types import Receive, Scope, Send
 
 from clawplane.core.errors import ServiceUnavailable
 from clawplane.core.ring import Filter
 from clawplane.facade.hub import Hub, render
+from clawplane.facade.requests import while_connected
 from clawplane.v1.log_pb2 import OpenCursorResponse
 
 _HEADERS = [
@@ -33,11 +35,8 @@ class EventStream:
         self._opened = opened
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async with asyncio.TaskGroup() as group:
-            writing = group.create_task(self._write(send))
-            while (await receive())["type"] != "http.disconnect":  # also sent when we finish
-                pass
-            writing.cancel()
+        with suppress(ServiceUnavailable):
+            await while_connected(receive, self._write(send))
 
     async def _write(self, send: Send) -> None:
         hub, opened = self._hub, self._opened

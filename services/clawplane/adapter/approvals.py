@@ -31,7 +31,7 @@ async def resolve(runtimes: Runtimes, client: Client, request: ResolveApprovalRe
     payload = await runtime.call("exec.approval.resolve", answer)
     if known:
         runtime.journal.recover("exec.approval.resolved", answer)
-    await runtime.journal.outbox.flush()
+    await runtime.journal.outbox.try_to_flush()
     return payload
 
 

@@ -28,6 +28,7 @@ class Journal:
         # Names the runtime connection that events come from.
         self.epoch = ""
         self._client = client
+        self._roster: RuntimeAgents | None = None
         self._default_agent = "main"
         self._main_sessions: dict[str, str] = {}
         self.write(self.connection)
@@ -52,7 +53,13 @@ class Journal:
     def report_agents(self, roster: RuntimeAgents, default_agent: str) -> None:
         self._default_agent = default_agent
         self._main_sessions = {a.agent_id.lower(): a.session_key for a in roster.agents}
+        self._roster = roster
         self.write(roster)
+
+    def restate(self) -> None:
+        if self._roster is not None:
+            self.write(self._roster)
+        self.write(self.connection)
 
     def full_key(self, key: str, agent_id: str = "") -> str:
         """The key under which the runtime will report a session that was named by a short form."""

@@ -6,6 +6,7 @@ import logging
 import uuid
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from clawplane.core.backoff import backoff
@@ -51,12 +52,8 @@ class Outbox:
         batch.sealed = batch.size >= PAGE_BYTES
 
     async def commit(self, document: bytes) -> bool:
-        """Returns once the event is on disk; False if the log left it out as a repeat.
-
-        While the log is known to be out of reach it fails at once, having written nothing.
-        """
-        if self._failure:
-            raise ServiceUnavailable(self._failure.message, remedy=self._failure.remedy)
+        """Returns once the event is on disk; False if the log left it out as a repeat."""
+        self._check_reachable()
         self.write(document)
         batch = self._batches[-1]
         position = len(batch.documents) - 1
@@ -64,8 +61,15 @@ class Outbox:
 
     async def flush(self) -> None:
         """Returns once all that has been written is on disk."""
+        self._check_reachable()
         if self._batches:
             await self._committed(self._batches[-1])
+
+    async def try_to_flush(self) -> None:
+        """Lets a caller read what it has just done, without making the deed depend on the log."""
+        with suppress(TimeoutError, ServiceUnavailable):
+            async with asyncio.timeout(2):
+                await self.flush()
 
     async def room(self) -> None:
         while self.full:
@@ -122,6 +126,10 @@ class Outbox:
             if not answered:
                 self._failure = None
                 on_open()
+
+    def _check_reachable(self) -> None:
+        if self._failure:
+            raise ServiceUnavailable(self._failure.message, remedy=self._failure.remedy)
 
     def _add_batch(self) -> None:
         self._count += 1

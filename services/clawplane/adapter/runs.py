@@ -77,7 +77,7 @@ class Runs:
                     refused=True,
                 )
             )
-            await journal.outbox.flush()
+            await journal.outbox.try_to_flush()
             raise
         return SendMessageResponse(profile=journal.profile, run_id=run_id, payload=payload)
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -81,9 +81,7 @@ class Runtimes:
             await self._stop([n for n, r in self._running.items() if r.profile != wanted.get(n)])
             self._running = {n: r for n, r in self._running.items() if r.profile == wanted.get(n)}
             self.default = self._profiles.default()
-            self._outbox.write(
-                own_document("", RuntimeProfiles(names=wanted, default=self.default))
-            )
+            self._write_names(wanted)
             for name, profile in wanted.items():
                 if name not in self._running:
                     journal = Journal(name, self._outbox, self._client)
@@ -110,11 +108,16 @@ class Runtimes:
 
     def restate(self) -> None:
         """The projection takes every profile for stopped when it loses touch with us."""
+        self._write_names(self._running)
         for runtime in self._running.values():
-            runtime.journal.write(runtime.journal.connection)
+            runtime.journal.restate()
 
     async def close(self) -> None:
         await self._stop(list(self._running))
+
+    def _write_names(self, names: Iterable[str]) -> None:
+        profiles = RuntimeProfiles(names=sorted(names), default=self.default)
+        self._outbox.write(own_document("", profiles))
 
     async def _stop(self, names: list[str]) -> None:
         tasks = [self._running[name].task for name in names]

@@ -1,8 +1,7 @@
 """The adapter's RPC handlers."""
 
-import asyncio
 from collections.abc import AsyncIterator, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -70,19 +69,13 @@ async def running(options: Options, client: Client, address: str, key: str) -> A
         port = await stack.enter_async_context(serving(service, OWNER_ADAPTER, address, key))
         await stack.enter_async_context(background(outbox.run(runtimes.restate)))
         stack.push_async_callback(_drain, runtimes, outbox)
-        await _flush_briefly(outbox)  # so that a first request finds the profiles in the log
+        await outbox.try_to_flush()  # so that a first request finds the profiles in the log
         yield port
 
 
 async def _drain(runtimes: Runtimes, outbox: Outbox) -> None:
     await runtimes.close()
-    await _flush_briefly(outbox)
-
-
-async def _flush_briefly(outbox: Outbox) -> None:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(1):
-            await outbox.flush()
+    await outbox.try_to_flush()
 
 
 class Adapter:
@@ -105,7 +98,7 @@ class Adapter:
         if request.run_id:
             params["runId"] = request.run_id
         payload = await to_the_end(self._runtimes.get(request.profile).call("chat.abort", params))
-        await self._outbox.flush()
+        await self._outbox.try_to_flush()
         return run_pb2.AbortRunResponse(run_ids=openclaw.aborted_runs(payload), payload=payload)
 
     async def resolve_approval(
@@ -150,7 +143,7 @@ class Adapter:
 
         await to_the_end(put())
         await self._runtimes.get(request.name).settled()
-        await _flush_briefly(self._outbox)
+        await self._outbox.try_to_flush()
         described = self._runtimes.describe()
         saved = next((profile for profile in described if profile.name == request.name), None)
         return profile_pb2.PutProfileResponse(profile=saved, profiles=described)
@@ -163,5 +156,5 @@ class Adapter:
             await self._runtimes.update()
 
         await to_the_end(delete())
-        await _flush_briefly(self._outbox)
+        await self._outbox.try_to_flush()
         return profile_pb2.DeleteProfileResponse(profiles=self._runtimes.describe())

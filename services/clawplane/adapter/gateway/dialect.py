@@ -23,21 +23,23 @@ _TRIMMED = {
 _TRANSCRIPT_CHANGES = ("reset", "new", "delete")
 
 
-def for_log(name: str, payload: msgspec.Raw) -> object | None:
-    """The payload to log, or None for an event that says nothing. Unknown events pass through."""
-    if name == "tick":
-        return None
-    if name not in _TRIMMED or not (fields := openclaw.read(payload, dict[str, msgspec.Raw])):
-        return payload
-    reason = openclaw.read(fields.get("reason", b""), str)
-    if name == "sessions.changed" and reason not in _TRANSCRIPT_CHANGES:
-        return None
-    return {key: fields[key] for key in _TRIMMED[name] if key in fields}
-
-
 @dataclass(frozen=True)
 class Dialect:
     protocol: int
+
+    def for_log(self, name: str, payload: msgspec.Raw) -> object | None:
+        """The payload to log, or None if the event says nothing. Unknown events pass through."""
+        if name == "tick":
+            return None
+        if name not in _TRIMMED or not (fields := openclaw.read(payload, dict[str, msgspec.Raw])):
+            return payload
+        reason = openclaw.read(fields.get("reason", b""), str)
+        if name == "sessions.changed" and reason not in _TRANSCRIPT_CHANGES:
+            return None
+        # Protocol 3 announces a user's message twice: on arrival, and with an id once it is stored.
+        if name == "session.message" and self.protocol == 3 and "messageId" not in fields:
+            return None
+        return {key: fields[key] for key in _TRIMMED[name] if key in fields}
 
     @property
     def has_follow_ups(self) -> bool:

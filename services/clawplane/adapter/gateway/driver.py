@@ -10,7 +10,7 @@ import msgspec
 from clawplane.adapter.driver import CALL_SECONDS, Params
 from clawplane.adapter.gateway import failures, frames
 from clawplane.adapter.gateway.connecting import Gateway, connected
-from clawplane.adapter.gateway.dialect import Dialect, for_log
+from clawplane.adapter.gateway.dialect import Dialect
 from clawplane.adapter.gateway.failures import Trouble
 from clawplane.adapter.gateway.identity import Device
 from clawplane.adapter.gateway.link import Link
@@ -113,7 +113,7 @@ class GatewayDriver:
         raise failures.silent()
 
     def _on_event(self, dialect: Dialect, frame: frames.Frame) -> None:
-        payload = for_log(frame.event, frame.payload)
+        payload = dialect.for_log(frame.event, frame.payload)
         if payload is None:
             return
         self._journal.relay(frame.event, payload, frame.seq)
@@ -128,12 +128,12 @@ class GatewayDriver:
         """To the gateway, a run that asked for approval is over. To us it is still open."""
         journal, wanted = self._journal, params.get("runId")
         key = journal.full_key(str(params.get("sessionKey", ""))).lower()
+        payload = await link.request("chat.abort", params)
         linked = [
             item
             for item in (await journal.open_work(key)).links
             if item.approval.session_key == key and wanted in (None, item.approval.run_id)
         ]
-        payload = await link.request("chat.abort", params)
         if not linked:
             return payload
         stopped = openclaw.aborted_runs(payload)

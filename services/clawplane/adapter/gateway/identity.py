@@ -2,13 +2,16 @@
 
 import base64
 import hashlib
+import logging
 from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from clawplane.adapter.settings import SettingsFile
-from clawplane.core.errors import Misconfigured
+from clawplane.adapter.settings import Settings, SettingsFile
+from clawplane.core.errors import Misconfigured, ServiceUnavailable
 from clawplane.core.files import read_or_create
+
+logger = logging.getLogger(__name__)
 
 FILE_NAME = "device-key"
 
@@ -36,10 +39,14 @@ class Device:
         return self._settings.current.device_tokens.get(url, "")
 
     async def keep_token(self, url: str, token: str) -> None:
+        def edit(settings: Settings) -> None:
+            settings.device_tokens[url] = token
+
         if token != self.token_for(url):
-            await self._settings.change(
-                lambda settings: settings.device_tokens.update({url: token})
-            )
+            try:
+                await self._settings.change(edit)
+            except ServiceUnavailable as error:  # the profile's own token still gets us in
+                logger.warning("The device token of %s was not saved: %s", url, error)
 
 
 def _base64url(data: bytes) -> str:

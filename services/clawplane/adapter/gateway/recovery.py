@@ -74,7 +74,8 @@ class _Turn:
 
     @property
     def text(self) -> str:
-        return "\n\n".join(reply.text for reply in self.replies if reply.text)
+        """As a live reply would have had it."""
+        return "\n\n".join(filter(None, (reply.text.strip() for reply in self.replies)))
 
 
 def awaited(work: GetOpenWorkResponse) -> dict[str, Run]:
@@ -216,7 +217,7 @@ def _ending_of(turn: _Turn, run_id: str, key: str) -> object | None:
     if any(reply.text.startswith(_OMITTED) for reply in turn.replies):
         return openclaw.interruption(run_id, key, _TOO_LONG)
     if last.abort or last.stop_reason == "aborted":
-        return openclaw.ending(run_id, key, "aborted", last.text)
+        return openclaw.ending(run_id, key, "aborted", last.text.strip())
     if last.stop_reason == "error":
         return openclaw.ending(run_id, key, "error", errorMessage=last.error_message or last.text)
     if last.stop_reason == "toolUse":

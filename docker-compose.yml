@@ -1,0 +1,68 @@
+name: clawplane
+
+x-environment: &environment
+  CLAWPLANE_PROJECTION: projection:7782
+  CLAWPLANE_ADAPTER: adapter:7783
+  # Whichever service starts first makes the key.
+  CLAWPLANE_KEY_FILE: /keys/internal-key
+
+x-service: &service
+  build: .
+  image: ${CLAWPLANE_IMAGE:-clawplane:local}
+  pull_policy: never
+  restart: unless-stopped
+  read_only: true
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges"]
+  environment: *environment
+
+x-healthcheck: &healthcheck
+  interval: 5s
+  timeout: 5s
+  retries: 12
+
+services:
+  projection:
+    <<: *service
+    command: [serve, projection]
+    volumes: ["projection:/data", "keys:/keys"]
+    healthcheck:
+      <<: *healthcheck
+      test: [CMD, python, -c, "import socket; socket.create_connection(('127.0.0.1', 7782))"]
+
+  adapter:
+    <<: *service
+    command: [serve, adapter]
+    volumes: ["adapter:/data", "keys:/keys"]
+    environment:
+      <<: *environment
+      CLAWPLANE_GATEWAY: ${CLAWPLANE_GATEWAY:-}
+      OPENCLAW_GATEWAY_TOKEN: ${OPENCLAW_GATEWAY_TOKEN:-}
+    healthcheck:
+      <<: *healthcheck
+      test: [CMD, python, -c, "import socket; socket.create_connection(('127.0.0.1', 7783))"]
+
+  facade:
+    <<: *service
+    command: [serve, facade]
+    volumes: ["facade:/data", "keys:/keys"]
+    environment:
+      <<: *environment
+      CLAWPLANE_TOKEN: ${CLAWPLANE_TOKEN:-}
+      CLAWPLANE_ALLOWED_HOST: ${CLAWPLANE_ALLOWED_HOST:-}
+    ports:
+      - 127.0.0.1:${CLAWPLANE_PORT:-7780}:7780
+      - 127.0.0.1:${CLAWPLANE_GRPC_PORT:-7781}:7781
+    healthcheck:
+      <<: *healthcheck
+      test:
+        - CMD
+        - python
+        - -c
+        - "import http.client as h; c = h.HTTPConnection('127.0.0.1', 7780); c.request('GET', '/readyz'); exit(c.getresponse().status != 200)"
+
+volumes:
+  projection:
+  adapter:
+  facade:
+  keys:

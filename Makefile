@@ -34,7 +34,7 @@ lint: .venv/.lint
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/lint-imports --no-cache
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/buf lint protos
 	$(BIN)/buf format --diff --exit-code protos
 	out=$$(mktemp -d) && trap 'rm -r "$$out"' EXIT && $(call PROTOC,$$out) && \

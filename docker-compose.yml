@@ -28,7 +28,7 @@ services:
     volumes: ["projection:/data", "keys:/keys"]
     healthcheck:
       <<: *healthcheck
-      test: [CMD, python, -c, "import socket; socket.create_connection(('127.0.0.1', 7782))"]
+      test: python -c "import socket; socket.create_connection(('127.0.0.1', 7782))"
 
   adapter:
     <<: *service
@@ -40,7 +40,7 @@ services:
       OPENCLAW_GATEWAY_TOKEN: ${OPENCLAW_GATEWAY_TOKEN:-}
     healthcheck:
       <<: *healthcheck
-      test: [CMD, python, -c, "import socket; socket.create_connection(('127.0.0.1', 7783))"]
+      test: python -c "import socket; socket.create_connection(('127.0.0.1', 7783))"
 
   facade:
     <<: *service
@@ -55,11 +55,7 @@ services:
       - 127.0.0.1:${CLAWPLANE_GRPC_PORT:-7781}:7781
     healthcheck:
       <<: *healthcheck
-      test:
-        - CMD
-        - python
-        - -c
-        - "import http.client as h; c = h.HTTPConnection('127.0.0.1', 7780); c.request('GET', '/readyz'); exit(c.getresponse().status != 200)"
+      test: python -c "import urllib.request as u; u.urlopen('http://127.0.0.1:7780/readyz')"
 
 volumes:
   projection:

@@ -38,7 +38,7 @@ class _Tls(msgspec.Struct):
 
 class _Gateway(msgspec.Struct, rename="camel"):
     mode: str = "local"
-    port: int | str = 18789
+    port: int | float | str = 18789
     bind: str = ""
     custom_bind_host: str = ""
     tls: _Tls = msgspec.field(default_factory=_Tls)
@@ -67,8 +67,9 @@ def discover(environ: Mapping[str, str]) -> Profile | None:
             NAME, _profile(gateway, {**_read_dotenv(_state(environ) / ".env"), **environ})
         )
     except (ValueError, RecursionError, InvalidArgument) as error:
+        cause = str(error).replace("<string>:", "line ").rstrip(".")
         raise Misconfigured(
-            f"Cannot use OpenClaw's config {path}: {str(error).rstrip('.')}.",
+            f"Cannot use OpenClaw's config {path}: {cause}.",
             remedy="Give the gateway with --gateway and OPENCLAW_GATEWAY_TOKEN.",
         ) from None
 
@@ -94,7 +95,9 @@ def _profile(gateway: _Gateway, environ: Mapping[str, str]) -> Profile:
     if gateway.mode == "remote":
         auth, url = gateway.remote, _expand(gateway.remote.url, environ)
     else:
-        port = environ.get("OPENCLAW_GATEWAY_PORT") or _expand(str(gateway.port), environ)
+        port = environ.get("OPENCLAW_GATEWAY_PORT") or _expand(
+            str(gateway.port).removesuffix(".0"), environ
+        )
         host = (gateway.bind == "custom" and gateway.custom_bind_host) or "127.0.0.1"
         auth, url = gateway.auth, f"{'wss' if gateway.tls.enabled else 'ws'}://{host}:{port}"
     if auth.mode == "password":

@@ -30,9 +30,14 @@ def checked(name: str, profile: Profile) -> Profile:
         raise InvalidArgument(
             "name must be up to 64 lower-case letters, digits, - and _.", field="name"
         )
-    kind, token = profile.kind or (name if name in KINDS else "openclaw"), profile.token.strip()
+    kind, token = (
+        profile.kind.strip().lower() or (name if name in KINDS else "openclaw"),
+        profile.token.strip(),
+    )
     if kind not in KINDS:
-        raise InvalidArgument(f"kind must be one of: {', '.join(KINDS)}.", field="kind")
+        raise InvalidArgument(
+            f"kind must be one of: {', '.join(KINDS)}. It is {kind[:40]!r}.", field="kind"
+        )
     if len(token) > _MAX_TOKEN_LENGTH:
         raise InvalidArgument(
             f"token must be at most {_MAX_TOKEN_LENGTH:,} characters.", field="token"

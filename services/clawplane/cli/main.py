@@ -1,5 +1,6 @@
 """The commands and their flags. Each imports what it needs only when it runs, to start quickly."""
 
+import io
 import os
 import sys
 from enum import StrEnum
@@ -298,6 +299,8 @@ def remove(
 
 def main() -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # its log repeats our errors, less clearly
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a reply can hold any character
     from clawplane.core.errors import PlaneError
 
     try:

@@ -21,12 +21,15 @@ class About(Shape):
     state: object = None
 
 
-class Entry(Shape):
+class _Heading(Shape):
     type: str
     profile: str
     as_of: str
     event: str = ""
     recovered: bool = False
+
+
+class Entry(_Heading):
     payload: About = msgspec.field(default_factory=About)
 
     def scope(self) -> Scope:
@@ -37,12 +40,7 @@ class Entry(Shape):
         )
 
 
-class _Envelope(Shape):
-    type: str
-    profile: str
-    as_of: str
-    event: str = ""
-    recovered: bool = False
+class _Envelope(_Heading):
     payload: msgspec.Raw = msgspec.Raw(b"null")
 
 

@@ -34,6 +34,7 @@ SEND = {"sessionKey": "main", "message": "Hi", "idempotencyKey": "k"}
         ("/api/runtime/stream?profile=none", None, 404, "profile"),
         ("/api/runtime/stream?profile=demo&agent=other/main", None, 400, "agentId"),
         ("/api/runtime/agents/%20/history", None, 400, "agentId"),
+        ("/api/runtime/runs?session=main", None, 400, "sessionKey"),
         ("/api/runtime/runs?state=busy", None, 400, "state"),
         ("/api/runtime/runs?pageToken=x", None, 400, "pageToken"),
         ("/api/runtime/runs/none", None, 404, "runId"),

@@ -105,6 +105,7 @@ async def test_a_cursor_from_another_log_gets_a_reset(api):
             ["demo main:a", "openclaw main:a", "openclaw main:b"],
         ),
         ({"sessionKey": "agent:main:B"}, ["openclaw main:b"]),
+        ({"agent": "main", "session": "b"}, ["openclaw main:b"]),
     ],
 )
 @pytest.mark.parametrize("source", ["live", "disk"])

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+import unicodedata
 import uuid
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -65,6 +66,8 @@ class FakeAgents:
         key = (sessionKey if ":" in sessionKey else f"agent:main:{sessionKey}").lower()
         if (agent := key.split(":")[1]) not in self.ids:
             raise Refusal(f'Agent "{agent}" no longer exists in configuration')
+        if message in ("stop", "/stop"):
+            return self._chat_abort(key)
         if idempotencyKey in self._runs or idempotencyKey in self._waits:
             status = "in_flight" if idempotencyKey in self._runs else "ok"
             return {"runId": idempotencyKey, "status": status}
@@ -160,7 +163,8 @@ class FakeAgents:
             self._agent(run, "lifecycle", phase="start")
         for sender, prompt in run.prompts:  # more may be added meanwhile
             steered = {"steerTargetRunId": run.id} if sender != run.id else {}
-            self._record(run, "user", prompt, steered, idempotencyKey=f"{sender}:user")
+            tidied = unicodedata.normalize("NFC", prompt).replace("\r\n", "\n").replace("  ", " ")
+            self._record(run, "user", tidied, steered, idempotencyKey=f"{sender}:user")
             if self._v4 and not steered:
                 self._agent(run, "lifecycle", phase="start")
             marker = model.marker_of(prompt)

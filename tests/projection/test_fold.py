@@ -2,10 +2,11 @@ import msgspec
 import pytest
 
 from clawplane.adapter.gateway.dialect import Dialect
-from clawplane.projection import agents, profiles
+from clawplane.projection import agents, profiles, runs
 from clawplane.projection.writer import rebuild
 from clawplane.v1.agent_pb2 import ListAgentsRequest
 from clawplane.v1.event_pb2 import RunLinked, RuntimeAgents, RuntimeGap, RuntimeProfiles
+from clawplane.v1.log_pb2 import GetOpenWorkRequest
 from clawplane.v1.status_pb2 import STATUS_CONNECTED, Connection
 from tests import traces
 from tests.fakes.model import REPLY
@@ -211,3 +212,23 @@ def test_a_payload_of_any_shape_is_logged_as_it_is(book, name, payload):
 
     assert book.events(name)[0]["payload"] == payload
     book.compact()
+
+
+def test_a_reply_that_was_cut_off_is_a_failure(book):
+    book.append(chat("r", "final", "Half a", stopReason="length"))
+
+    assert (book.run("r")["state"], book.run("r")["text"]) == ("failed", "Half a")
+
+
+def test_an_odd_count_does_not_cost_the_reply(book):
+    book.append(chat("r", "final", message={"content": "Whole", "usage": {"input": None}}))
+
+    assert (book.run("r")["state"], book.run("r")["text"]) == ("done", "Whole")
+
+
+def test_open_work_stays_small(book):
+    book.append(
+        started("r", "x" * 10**6), chat("r", "delta", "y" * 10**6), asked("a", command="z" * 10**6)
+    )
+
+    assert runs.open_work(book.db, GetOpenWorkRequest(profile="a")).ByteSize() < 5000

@@ -29,7 +29,7 @@ FILTERS = st.one_of(
         st.sampled_from(["", *SESSIONS]),
         st.just(""),
     ),
-    st.just(Filter("a", run_id="r")),
+    st.just(Filter("a", "x", run_id="r")),
 )
 
 

@@ -65,10 +65,12 @@ async def test_an_abort_keeps_what_was_said(chat):
     assert await chat.abort() == []
 
 
-async def test_an_abort_denies_the_command_that_the_run_waits_for(api, gateway, chat):
-    async for kind, *details in chat.updates("@exec"):  # noqa: B007
+async def test_an_abort_ends_a_run_that_waits_for_approval(api, gateway, chat):
+    async for kind, *details in chat.updates("@exec"):
         if kind == "approval":
             assert await chat.abort() == [chat.run_id]
+            if gateway.protocol == 3:  # it leaves the approval pending
+                await chat.resolve(details[0], "deny")
 
     async def denied():
         return (await api.get("approvals", state="denied"))["approvals"]
@@ -76,6 +78,17 @@ async def test_an_abort_denies_the_command_that_the_run_waits_for(api, gateway, 
     assert details[0]["state"] == "aborted"
     await until(denied)
     assert not gateway.ran_command()
+
+
+async def test_a_word_for_stop_ends_both_runs(api, gateway):
+    await api.attach(gateway)
+    session = new_session()
+    slow = await api.send("@slow", session)
+    await api.streaming(slow)
+
+    await api.intent("chat-send", sessionKey=session, message="stop", idempotencyKey=session)
+
+    assert [(await api.ended(run))["state"] for run in (slow, session)] == ["aborted", "done"]
 
 
 async def test_a_model_error_fails_the_run(chat):

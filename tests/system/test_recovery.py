@@ -11,6 +11,9 @@ from tests.fakes.relay import Relay
 from tests.processes import Machine, kill
 from tests.waiting import until
 
+# Gateways tidy what they are sent, so their history does not hold this as it is.
+UNTIDY = "@long cafe\u0301\r\n\r\n\n\tdef  f():\x1b"
+
 
 @pytest.fixture
 async def relay(api, gateway):
@@ -42,7 +45,7 @@ async def test_kill_9_in_the_middle_of_a_reply(machine, gateway, witness, reply_
         await api.attach(gateway)
         session, start = new_session(), await api.head()
         async with api.stream(start) as before:
-            run_id = await api.send("@long", session)
+            run_id = await api.send(UNTIDY, session)
             await before.until("chat", state="delta")
             await kill(server)
             with contextlib.suppress(aiohttp.ClientError, EOFError):
@@ -56,7 +59,7 @@ async def test_kill_9_in_the_middle_of_a_reply(machine, gateway, witness, reply_
             await after.until("run.ended", runId=run_id)
         run = await api.run(run_id)
         repeat = await api.intent(
-            "chat-send", sessionKey=session, message="@long", idempotencyKey=run_id
+            "chat-send", sessionKey=session, message=UNTIDY, idempotencyKey=run_id
         )
 
     assert (run["state"], run["text"]) == ("done", LONG_REPLY)
@@ -74,7 +77,7 @@ async def test_kill_9_in_the_middle_of_a_reply(machine, gateway, witness, reply_
 
 async def test_endings_that_were_missed_are_recovered(api, relay, witness):
     sessions = {name: new_session() for name in ("done", "aborted")}
-    done = await api.send("@long", sessions["done"])
+    done = await api.send(UNTIDY, sessions["done"])
     aborted = await api.send("@slow", sessions["aborted"])
     await api.streaming(aborted)
     relay.cut()
@@ -86,7 +89,7 @@ async def test_endings_that_were_missed_are_recovered(api, relay, witness):
     assert (run["state"], run["text"], run["usage"]["output"]) == ("done", LONG_REPLY, 10)
     assert (await api.ended(aborted))["state"] == "aborted"
     said = await logged_transcript(api, relay, sessions["done"])
-    assert said == [("user", "@long"), ("assistant", LONG_REPLY)]
+    assert said == [("user", UNTIDY), ("assistant", LONG_REPLY)]
 
 
 async def test_what_others_said_is_in_the_transcript_once_whether_heard_or_missed(

@@ -14,7 +14,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Event(_message.Message):
-    __slots__ = ("id", "time", "profile", "agent_id", "session_key", "run_id", "json", "gateway_event", "runtime_status", "runtime_gap", "runtime_reset", "runtime_agents", "runtime_profiles", "run_started", "run_linked", "run_ended", "approval_expired")
+    __slots__ = ("id", "time", "profile", "agent_id", "session_key", "run_id", "json", "gateway_event", "runtime_status", "runtime_gap", "runtime_reset", "runtime_agents", "runtime_profiles", "run_started", "run_linked", "run_ended", "approval_expired", "runtime_reconciled")
     ID_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
     PROFILE_FIELD_NUMBER: _ClassVar[int]
@@ -32,6 +32,7 @@ class Event(_message.Message):
     RUN_LINKED_FIELD_NUMBER: _ClassVar[int]
     RUN_ENDED_FIELD_NUMBER: _ClassVar[int]
     APPROVAL_EXPIRED_FIELD_NUMBER: _ClassVar[int]
+    RUNTIME_RECONCILED_FIELD_NUMBER: _ClassVar[int]
     id: int
     time: _timestamp_pb2.Timestamp
     profile: str
@@ -49,7 +50,8 @@ class Event(_message.Message):
     run_linked: RunLinked
     run_ended: RunEnded
     approval_expired: ApprovalExpired
-    def __init__(self, id: _Optional[int] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., profile: _Optional[str] = ..., agent_id: _Optional[str] = ..., session_key: _Optional[str] = ..., run_id: _Optional[str] = ..., json: _Optional[bytes] = ..., gateway_event: _Optional[_Union[GatewayEvent, _Mapping]] = ..., runtime_status: _Optional[_Union[_status_pb2.Connection, _Mapping]] = ..., runtime_gap: _Optional[_Union[RuntimeGap, _Mapping]] = ..., runtime_reset: _Optional[_Union[RuntimeReset, _Mapping]] = ..., runtime_agents: _Optional[_Union[RuntimeAgents, _Mapping]] = ..., runtime_profiles: _Optional[_Union[RuntimeProfiles, _Mapping]] = ..., run_started: _Optional[_Union[RunStarted, _Mapping]] = ..., run_linked: _Optional[_Union[RunLinked, _Mapping]] = ..., run_ended: _Optional[_Union[RunEnded, _Mapping]] = ..., approval_expired: _Optional[_Union[ApprovalExpired, _Mapping]] = ...) -> None: ...
+    runtime_reconciled: RuntimeReconciled
+    def __init__(self, id: _Optional[int] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., profile: _Optional[str] = ..., agent_id: _Optional[str] = ..., session_key: _Optional[str] = ..., run_id: _Optional[str] = ..., json: _Optional[bytes] = ..., gateway_event: _Optional[_Union[GatewayEvent, _Mapping]] = ..., runtime_status: _Optional[_Union[_status_pb2.Connection, _Mapping]] = ..., runtime_gap: _Optional[_Union[RuntimeGap, _Mapping]] = ..., runtime_reset: _Optional[_Union[RuntimeReset, _Mapping]] = ..., runtime_agents: _Optional[_Union[RuntimeAgents, _Mapping]] = ..., runtime_profiles: _Optional[_Union[RuntimeProfiles, _Mapping]] = ..., run_started: _Optional[_Union[RunStarted, _Mapping]] = ..., run_linked: _Optional[_Union[RunLinked, _Mapping]] = ..., run_ended: _Optional[_Union[RunEnded, _Mapping]] = ..., approval_expired: _Optional[_Union[ApprovalExpired, _Mapping]] = ..., runtime_reconciled: _Optional[_Union[RuntimeReconciled, _Mapping]] = ...) -> None: ...
 
 class GatewayEvent(_message.Message):
     __slots__ = ("name", "recovered", "reply", "thinking", "tool_call", "approval", "last")
@@ -88,6 +90,10 @@ class RuntimeGap(_message.Message):
     reason: str
     since: _timestamp_pb2.Timestamp
     def __init__(self, reason: _Optional[str] = ..., since: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
+class RuntimeReconciled(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
 
 class RuntimeReset(_message.Message):
     __slots__ = ("cursor",)

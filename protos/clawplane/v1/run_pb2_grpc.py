@@ -75,7 +75,8 @@ class RunServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def AbortRun(self, request, context):
-        """Stops a run, or every run of a session.
+        """Stops a run, or every run of a session. Protocol 4 also denies the command that it waits for.
+        Protocol 3 leaves that pending, and cannot stop a command that has been allowed.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

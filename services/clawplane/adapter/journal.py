@@ -5,6 +5,7 @@ import logging
 
 from google.protobuf.message import Message
 
+from clawplane.adapter.masking import Mask
 from clawplane.adapter.outbox import Outbox
 from clawplane.core import addresses
 from clawplane.core.client import Client
@@ -19,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 
 class Journal:
-    def __init__(self, profile: str, outbox: Outbox, client: Client) -> None:
+    def __init__(self, profile: str, outbox: Outbox, client: Client, mask: Mask) -> None:
         self.profile = profile
         self.outbox = outbox
         self.connection = Connection(status=STATUS_CONNECTING)
@@ -28,6 +29,7 @@ class Journal:
         # Names the runtime connection that events come from.
         self.epoch = ""
         self._client = client
+        self._mask = mask
         self._roster: RuntimeAgents | None = None
         self._default_agent = "main"
         self._main_sessions: dict[str, str] = {}
@@ -63,7 +65,7 @@ class Journal:
 
     def full_key(self, key: str, agent_id: str = "") -> str:
         """The key under which the runtime will report a session that was named by a short form."""
-        if key in ("global", "unknown"):
+        if key in addresses.UNOWNED_SESSIONS:
             return key
         if not addresses.agent_of(key):
             key = addresses.session_key(agent_id or self._default_agent, key or "main")
@@ -73,10 +75,10 @@ class Journal:
         return key
 
     def write(self, body: Message) -> None:
-        self.outbox.write(own_document(self.profile, body))
+        self.outbox.write(self._mask(own_document(self.profile, body)))
 
     async def commit(self, body: Message) -> bool:
-        return await self.outbox.commit(own_document(self.profile, body))
+        return await self.outbox.commit(self._mask(own_document(self.profile, body)))
 
     def relay(self, name: str, payload: object, seq: int | None = None) -> None:
         """Logs an event of the runtime's, in OpenClaw's shape."""

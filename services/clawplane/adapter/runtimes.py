@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from clawplane.adapter.driver import CALL_SECONDS, Driver, Params
 from clawplane.adapter.journal import Journal
+from clawplane.adapter.masking import Mask
 from clawplane.adapter.outbox import Outbox
 from clawplane.adapter.profile import Profile
 from clawplane.adapter.profiles import Profiles
@@ -84,7 +85,7 @@ class Runtimes:
             self._write_names(wanted)
             for name, profile in wanted.items():
                 if name not in self._running:
-                    journal = Journal(name, self._outbox, self._client)
+                    journal = Journal(name, self._outbox, self._client, Mask(profile.token))
                     driver = self._make_driver(profile, journal)
                     task = asyncio.create_task(_supervise(driver, journal), name=f"profile {name}")
                     self._running[name] = Runtime(profile, journal, driver, task)

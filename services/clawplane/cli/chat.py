@@ -14,6 +14,7 @@ from clawplane.cli.places import Place
 from clawplane.core import addresses, codec
 from clawplane.core.client import Client
 from clawplane.core.errors import InvalidArgument, NotFound, PlaneError
+from clawplane.core.tasks import background
 from clawplane.v1 import approval_pb2, run_pb2
 from clawplane.v1.agent_pb2 import Agent, ListAgentsRequest, ListAgentsResponse
 from clawplane.v1.approval_pb2 import Approval, ResolveApprovalRequest, ResolveApprovalResponse
@@ -89,8 +90,9 @@ async def _exchange(client: Client, agent: Agent, text: str, as_json: bool) -> i
         stop = run_pb2.AbortRunRequest(
             profile=agent.profile, session_key=agent.session_key, run_id=run_id
         )
-        await client.call(stop, run_pb2.AbortRunResponse)
-        screen.note("Stopped.")
+        stopped = await client.call(stop, run_pb2.AbortRunResponse)
+        await _deny_what_is_left(client, agent, run_id)
+        screen.note("Stopped." if stopped.run_ids else "It had already ended.")
         raise
     screen.show(run.text)
     screen.end_line()
@@ -101,11 +103,25 @@ async def _exchange(client: Client, agent: Agent, text: str, as_json: bool) -> i
     return int(run.state != run_pb2.RUN_STATE_DONE)
 
 
+async def _deny_what_is_left(client: Client, agent: Agent, run_id: str) -> None:
+    query = approval_pb2.ListApprovalsRequest(
+        profile=agent.profile, agent_id=agent.agent_id, state=approval_pb2.APPROVAL_STATE_PENDING
+    )
+    for approval in (await client.call(query, approval_pb2.ListApprovalsResponse)).approvals:
+        if approval.run_id == run_id:
+            await _answer(client, approval, approval_pb2.DECISION_DENY)
+
+
+async def _answer(client: Client, approval: Approval, decision: approval_pb2.Decision) -> None:
+    request = ResolveApprovalRequest(profile=approval.profile, id=approval.id, decision=decision)
+    await client.call(request, ResolveApprovalResponse)
+
+
 async def _watch(client: Client, profile: str, run_id: str, screen: "_Screen") -> run_pb2.Run:
     request, run = WatchRunRequest(profile=profile, run_id=run_id), run_pb2.Run()
     questions: dict[str, asyncio.Task[None]] = {}
     keyboard = asyncio.Lock()
-    async with asyncio.TaskGroup() as group:
+    async with background() as group:
         try:
             async for response in remote.resuming(client, lambda: request, WatchRunResponse):
                 for event in response.events:
@@ -145,10 +161,7 @@ async def _ask(
             if decision := offered.get(answer.strip().lower()):
                 break
     try:
-        request = ResolveApprovalRequest(
-            profile=approval.profile, id=approval.id, decision=decision
-        )
-        await client.call(request, ResolveApprovalResponse)
+        await _answer(client, approval, decision)
     except PlaneError as error:
         screen.note(f"{error.message} {error.remedy} See `clawplane approvals`.")
 

@@ -3,6 +3,7 @@
 from clawplane.core.errors import InvalidArgument, NotFound
 
 ALL_PROFILES = "*"
+UNOWNED_SESSIONS = ("global", "unknown")
 
 
 def split_address(profile: str, address: str) -> tuple[str, str]:
@@ -27,6 +28,18 @@ def agent_of(key: str) -> str:
     """The agent that a session key names, in lower case as gateways compare it; else empty."""
     parts = key.lower().split(":", 2)
     return parts[1] if len(parts) == 3 and parts[0] == "agent" else ""
+
+
+def stored_key(key: str, agent_id: str) -> str:
+    """A session key as the log holds it, for a filter. A short one needs its agent."""
+    if not key or agent_of(key) or key in UNOWNED_SESSIONS:
+        return key.lower()
+    if not agent_id:
+        raise InvalidArgument(
+            "sessionKey must be agent:<agentId>:<name>, or come with an agentId.",
+            field="sessionKey",
+        )
+    return session_key(agent_id, key).lower()
 
 
 def unknown_profile(name: str, known: list[str]) -> NotFound:

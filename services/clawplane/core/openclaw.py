@@ -3,6 +3,8 @@
 Only the fields that Clawplane reads are declared. The rest travel untouched in the raw payload.
 """
 
+import re
+import unicodedata
 from typing import Annotated, Any, TypeVar
 
 import msgspec
@@ -16,6 +18,10 @@ _Count = Annotated[int, msgspec.Meta(ge=0, le=2**40)]
 
 # Gateways have no word for a run that they lost, so a recovered `chat` error carries this one.
 INTERRUPTED = "interrupted"
+# How much of a message tells it from others.
+MATCHED_LENGTH = 2000
+
+_UNSEEN = re.compile(r"[\s\x00-\x1f\x7f]+")
 
 
 class Shape(msgspec.Struct, rename="camel", gc=False):
@@ -48,7 +54,7 @@ class Message(Shape):
     stop_reason: str | None = None
     error_message: str | None = None
     idempotency_key: str | None = None
-    usage: Tokens | None = None
+    raw_usage: msgspec.Raw = msgspec.field(default=msgspec.Raw(b""), name="usage")
     abort: Provenance | None = msgspec.field(default=None, name="openclawAbort")
     provenance: Provenance | None = msgspec.field(default=None, name="__openclaw")
 
@@ -60,9 +66,16 @@ class Message(Shape):
         return "\n".join(block.text for block in blocks if block.type == "text" and block.text)
 
     def repeats(self, sent: str) -> bool:
-        """Is this the text that was sent? A gateway trims it, and may put an envelope in front."""
-        text, sent = self.text.strip(), sent.strip()
-        return text == sent or (text.endswith(sent) and text[-len(sent) - 1].isspace())
+        """Is this the text that was sent? A gateway tidies it, cuts it, and may add an envelope."""
+        text, start = _bare(self.text[: 2 * MATCHED_LENGTH]), _bare(sent[:MATCHED_LENGTH])
+        if len(sent) >= MATCHED_LENGTH:
+            return start[:-4] in text  # the cut may have parted a letter from its accent
+        return text.endswith(start) and not text.removesuffix(start)[-1:].isalnum()
+
+    @property
+    def usage(self) -> Tokens | None:
+        """Read apart from the rest, so that an odd count does not cost the text."""
+        return read(self.raw_usage, Tokens)
 
     @property
     def id(self) -> str:
@@ -165,3 +178,7 @@ def ending(run_id: str, session_key: str, state: str, text: str = "", **fields: 
 
 def interruption(run_id: str, session_key: str, reason: str) -> object:
     return ending(run_id, session_key, "error", errorMessage=reason, stopReason=INTERRUPTED)
+
+
+def _bare(text: str) -> str:
+    return unicodedata.normalize("NFC", _UNSEEN.sub("", text))

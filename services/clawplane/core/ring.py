@@ -39,7 +39,7 @@ class Filter(NamedTuple):
         if self.profile not in (ALL_PROFILES, scope.profile):
             return False
         if self.run_id:
-            return scope.run_id == self.run_id
+            return scope.run_id == self.run_id and self.agent_id in ("", scope.agent_id)
         return scope.type.startswith("runtime.") or (
             self.agent_id in ("", scope.agent_id) and self.session_key in ("", scope.session_key)
         )

@@ -9,13 +9,13 @@ T = TypeVar("T")
 
 
 @asynccontextmanager
-async def background(*work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
+async def background(*work: Coroutine[Any, Any, None]) -> AsyncIterator[asyncio.TaskGroup]:
     """Runs the work for as long as the block does. If either fails, so does the other."""
     try:
         async with asyncio.TaskGroup() as group:
             tasks = [group.create_task(coroutine) for coroutine in work]
             try:
-                yield
+                yield group
             finally:
                 for task in tasks:
                     task.cancel()

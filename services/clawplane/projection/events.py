@@ -3,6 +3,7 @@
 import sqlite3
 
 from clawplane.core import clock, openclaw
+from clawplane.core.addresses import stored_key
 from clawplane.core.documents import GATEWAY_EVENT, body_of, own_document
 from clawplane.core.ring import Page, Scope
 from clawplane.core.validation import page_size
@@ -27,7 +28,7 @@ _TAIL = 2000
 def open_cursor(db: sqlite3.Connection, asked: EventFilter, after_id: int) -> OpenCursorResponse:
     profile, agent_id = profiles.resolve_agent(db, asked.profile, asked.agent_id, bare="")
     resolved = EventFilter(
-        profile=profile, agent_id=agent_id, session_key=asked.session_key.lower()
+        profile=profile, agent_id=agent_id, session_key=stored_key(asked.session_key, agent_id)
     )
     head = log.head(db)
     if after_id > head:

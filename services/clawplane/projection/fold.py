@@ -140,6 +140,9 @@ class Fold:
             lost = chat.stop_reason == openclaw.INTERRUPTED
             ended.state = run_pb2.RUN_STATE_INTERRUPTED if lost else run_pb2.RUN_STATE_FAILED
             ended.error = chat.error_message or "The runtime gave no reason."
+        elif chat.stop_reason == "length":
+            ended.state = run_pb2.RUN_STATE_FAILED
+            ended.error = "The reply was cut off at the model's limit on output."
         elif merged_into := chat.merged_into or self._absorbed_by(run, chat):
             ended.state, ended.merged_into = run_pb2.RUN_STATE_MERGED, merged_into
         else:
@@ -197,8 +200,8 @@ class Fold:
         if message.role == "user" and transcripts.has(self._db, scope, message):
             return False
         event_id = self._log.store(scope, document)
-        if message.role == "assistant" and message.usage:
-            self._runs.add_tokens(scope, message.usage)
+        if message.role == "assistant" and (usage := message.usage):
+            self._runs.add_tokens(scope, usage)
         elif message.role == "user" and message.text:
             transcripts.add_reported(
                 self._db, event_id, scope, message, clock.from_iso(entry.as_of)
@@ -244,6 +247,10 @@ class Fold:
             case event_pb2.RuntimeGap():
                 store()
                 self._runs.stop_counting(profile)
+                profiles.set_gap(db, profile, clock.from_timestamp(body.since))
+            case event_pb2.RuntimeReconciled():
+                store()
+                profiles.set_gap(db, profile, None)
             case event_pb2.RuntimeAgents() if agents.current(db, profile) != body:
                 store()
                 agents.replace(db, profile, body)

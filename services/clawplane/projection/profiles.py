@@ -56,8 +56,17 @@ def set_times(db: sqlite3.Connection, profile: str, as_of: int, heard_at: int | 
     )
 
 
+def set_gap(db: sqlite3.Connection, profile: str, since: int | None) -> None:
+    """None means that every gap has been searched."""
+    db.execute(
+        "UPDATE profiles SET gap_since = min(?, coalesce(gap_since, ?)) WHERE name = ?",
+        (since, since, profile),
+    )
+
+
 def heard_at(db: sqlite3.Connection, profile: str) -> int | None:
-    row = db.execute("SELECT heard_at FROM profiles WHERE name = ?", (profile,)).fetchone()
+    sql = "SELECT coalesce(gap_since, heard_at) FROM profiles WHERE name = ?"
+    row = db.execute(sql, (profile,)).fetchone()
     return row[0] if row else None
 
 

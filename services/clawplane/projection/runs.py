@@ -3,9 +3,10 @@
 import sqlite3
 from typing import NamedTuple
 
-from clawplane.core.addresses import ALL_PROFILES
+from clawplane.core.addresses import ALL_PROFILES, stored_key
 from clawplane.core.clock import from_timestamp, to_timestamp
 from clawplane.core.errors import Ambiguous, NotFound
+from clawplane.core.openclaw import MATCHED_LENGTH
 from clawplane.core.validation import page_size
 from clawplane.projection import approvals, profiles
 from clawplane.projection.queries import (
@@ -80,7 +81,7 @@ def list_runs(db: sqlite3.Connection, request: ListRunsRequest) -> ListRunsRespo
         {
             "profile = ?": one_profile(profile),
             "agent_id = ?": agent_id,
-            "session_key = ?": request.session_key.lower(),
+            "session_key = ?": stored_key(request.session_key, agent_id),
             "shown_state = ?": request.state,
         }
     )
@@ -102,12 +103,24 @@ def open_work(db: sqlite3.Connection, request: GetOpenWorkRequest) -> GetOpenWor
     else:
         sql += " AND ended_at IS NULL"
     rows = select(db, f"{_SELECT} WHERE {sql} ORDER BY +id LIMIT ?", *values, _MAX_OPEN_WORK)
-    return GetOpenWorkResponse(
-        runs=map(_run, rows),
+    work = GetOpenWorkResponse(
+        runs=map(_outline, rows),
         pending=approvals.pending(db, request.profile, session_key),
         links=approvals.open_links(db, request.profile),
         heard_at=to_timestamp(profiles.heard_at(db, request.profile)),
     )
+    for approval in (*work.pending, *(link.approval for link in work.links)):
+        approval.ClearField("command")
+    return work
+
+
+def _outline(row: sqlite3.Row) -> Run:
+    run = _run(row)
+    run.text = run.text[:MATCHED_LENGTH]
+    run.ClearField("error")
+    if run.HasField("message"):
+        run.message = run.message[:MATCHED_LENGTH]
+    return run
 
 
 def _run(row: sqlite3.Row) -> Run:
@@ -122,6 +135,7 @@ def _run(row: sqlite3.Row) -> Run:
         text=row["text"],
         error=row["error"],
         merged_into=row["merged_into"],
+        refused=bool(row["refused"]) or None,
         usage=Usage(**tokens) if row["counted"] and any(tokens.values()) else None,
         started_at=to_timestamp(row["started_at"]),
         updated_at=to_timestamp(row["updated_at"]),

@@ -44,7 +44,8 @@ MIGRATIONS = (
         error TEXT,
         remedy TEXT,
         as_of INTEGER,
-        heard_at INTEGER
+        heard_at INTEGER,
+        gap_since INTEGER  -- the start of the earliest gap that has not been searched
     ) WITHOUT ROWID;
 
     CREATE TABLE agents (

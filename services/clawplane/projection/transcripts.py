@@ -5,7 +5,7 @@ import sqlite3
 import msgspec
 
 from clawplane.core.clock import to_timestamp
-from clawplane.core.openclaw import Message, chat_message
+from clawplane.core.openclaw import MATCHED_LENGTH, Message, chat_message
 from clawplane.core.ring import Scope
 from clawplane.projection import profiles
 from clawplane.projection.queries import select
@@ -47,7 +47,7 @@ def add_reported(
     """Adds a user's message that the runtime reports, unless it is one that we sent."""
     for row in reversed(_recent(db, scope)):
         if row["runtime_id"] is None and (
-            row["run_id"] == message.run_id if message.run_id else message.repeats(row["text"])
+            row["run_id"] == scope.run_id or (not message.run_id and message.repeats(row["text"]))
         ):
             db.execute("UPDATE messages SET runtime_id = ? WHERE id = ?", (message.id, row["id"]))
             return
@@ -57,8 +57,9 @@ def add_reported(
 def _recent(db: sqlite3.Connection, scope: Scope) -> list[sqlite3.Row]:
     return select(
         db,
-        "SELECT id, run_id, runtime_id, iif(runtime_id IS NULL, text, '') AS text FROM messages"
-        " WHERE session_key = ? AND profile = ? ORDER BY id DESC LIMIT ?",
+        "SELECT id, run_id, runtime_id, iif(runtime_id IS NULL, substr(text, 1, ?), '') AS text"
+        " FROM messages WHERE session_key = ? AND profile = ? ORDER BY id DESC LIMIT ?",
+        MATCHED_LENGTH,
         scope.session_key,
         scope.profile,
         _MATCH_WINDOW,

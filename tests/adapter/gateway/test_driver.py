@@ -193,3 +193,46 @@ async def test_an_approval_that_a_restart_lost_says_so(api, protocol):
 
         assert (await api.ended(run_id))["state"] == "interrupted"
         assert (await api.get("approvals"))["approvals"][0]["state"] == "expired"
+
+
+async def test_a_gap_is_remembered_until_it_has_been_searched(start_plane, fake):
+    async with start_plane() as api:
+        await api.attach(fake)
+    fake.agents.call(
+        "chat.send", {"sessionKey": "main", "message": "Hi", "idempotencyKey": "missed"}
+    )
+    await until(lambda: len(fake.agents.histories.get("agent:main:main", ())) == 2)
+    fake.agents.unanswered.add("chat.history")
+    async with start_plane():
+        await until(lambda: fake.calls("chat.history"))
+    fake.agents.unanswered.clear()
+
+    async with start_plane() as api:
+        assert (await api.ended("missed"))["text"] == REPLY
+
+
+async def test_a_used_key_is_known_while_the_gateway_is_down(api, fake):
+    await api.attach(fake)
+    await api.ended(await api.send("Hi", key="used"))
+    await fake.stop()
+    await api.status("connection_refused")
+
+    answer = await api.intent("chat-send", sessionKey="main", message="Hi", idempotencyKey="used")
+
+    assert answer == {"runId": "used", "status": "ok"}
+
+
+async def test_a_key_that_only_the_gateway_knows_fails_the_run(api, fake):
+    fake.agents.call("chat.send", {"sessionKey": "main", "message": "Hi", "idempotencyKey": "old"})
+    await until(lambda: len(fake.agents.histories.get("agent:main:main", ())) == 2)
+    await api.attach(fake)
+
+    assert "started nothing" in (await api.ended(await api.send("Hi", key="old")))["error"]
+
+
+async def test_a_token_that_a_user_pastes_is_masked(api, fake):
+    await api.attach(fake)
+
+    run = await api.ended(await api.send(f"Is {fake.token} right?"))
+
+    assert run["message"] == "Is __OPENCLAW_REDACTED__ right?"

@@ -26,12 +26,3 @@ def test_broken_text_costs_one_character_and_not_the_frame(broken):
 )
 def test_what_is_no_frame_is_none(data):
     assert frames.parse(data) is None
-
-
-def test_a_secret_is_masked_unless_it_could_be_a_word():
-    secret = 'a long "secret" indeed'
-    data = json.dumps({"type": "event", "payload": f"{secret} or word"}).encode()
-
-    frame = frames.parse(data, frames.masks_for(secret, "word", ""))
-
-    assert json.loads(bytes(frame.payload)) == "__OPENCLAW_REDACTED__ or word"

@@ -43,7 +43,7 @@ def endings(runs, messages, now=T + 1000, booted_at=0, links=(), protocol=3, **s
     )
     return {
         e["runId"]: (
-            e.get("stopReason") or e["state"],
+            "interrupted" if e.get("stopReason") == "interrupted" else e["state"],
             e.get("mergedInto") or text_of(e.get("message", {})),
         )
         for _, e in found
@@ -104,8 +104,17 @@ def test_a_session_that_is_busy_with_another_run_after_a_restart():
     assert endings([run()], [user(idempotencyKey="r:user")], **state) == {"r": ("interrupted", "")}
 
 
-def test_a_run_that_left_no_history_is_asked_about():
-    assert endings([run()], [], waited={"r": Waited("ok")}) == {"r": ("final", "")}
+def test_an_ending_with_no_reply_is_success_only_if_none_was_due():
+    waited = {"r": Waited("ok")}
+
+    assert endings([run(message=None)], [], waited=waited) == {"r": ("final", "")}
+    assert endings([run(text="Half")], [], waited=waited) == {"r": ("interrupted", "")}
+
+
+def test_a_message_that_was_changed_past_knowing_is_found_by_its_reply():
+    messages = [user("Other"), reply("No"), user("[redacted]"), reply("Half and the rest")]
+
+    assert endings([run(text="Half")], messages) == {"r": ("final", "Half and the rest")}
 
 
 @pytest.mark.parametrize(

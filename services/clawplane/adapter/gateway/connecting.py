@@ -6,10 +6,11 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from typing import NamedTuple
 
-from clawplane.adapter.gateway import failures, frames, handshake
+from clawplane.adapter.gateway import failures, handshake
 from clawplane.adapter.gateway.dialect import Dialect
 from clawplane.adapter.gateway.identity import Device
 from clawplane.adapter.gateway.link import Link, dial
+from clawplane.adapter.masking import Mask
 from clawplane.adapter.profile import Profile
 from clawplane.core.clock import now_ms
 from clawplane.core.errors import RuntimeRefused
@@ -37,7 +38,7 @@ async def connected(profile: Profile, device: Device, unit: float = 1) -> AsyncI
         booted_at = 0 if uptime is None else now_ms() - int(uptime)
         if hello.auth.device_token:
             await device.keep_token(profile.url, hello.auth.device_token)
-        link.masks += frames.masks_for(device.token_for(profile.url))
+        link.mask = Mask(profile.token, device.token_for(profile.url))
         link.max_request_bytes = hello.policy.max_payload
         yield Gateway(link, Dialect(hello.protocol), booted_at)
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import uuid
-from contextlib import suppress
 from functools import partial
 
 import msgspec
@@ -20,10 +19,8 @@ from clawplane.adapter.profile import Profile
 from clawplane.core import openclaw
 from clawplane.core.backoff import backoff
 from clawplane.core.clock import from_timestamp
-from clawplane.core.errors import RuntimeRefused
 from clawplane.core.tasks import background
 from clawplane.v1 import profile_pb2, status_pb2
-from clawplane.v1.approval_pb2 import APPROVAL_STATE_PENDING
 
 # In seconds.
 _PING_EVERY = 2
@@ -138,17 +135,11 @@ class GatewayDriver:
             return payload
         stopped = openclaw.aborted_runs(payload)
         for item in linked:
-            approval = item.approval
-            if approval.state == APPROVAL_STATE_PENDING:
-                with suppress(RuntimeRefused):  # it was answered just now, or has expired
-                    await link.request(
-                        "exec.approval.resolve", {"id": approval.id, "decision": "deny"}
-                    )
-                    journal.recover("chat", openclaw.ending(approval.run_id, key, "aborted"))
-                    stopped.append(approval.run_id)
-            elif wanted:
-                payload = await link.request("chat.abort", {**params, "runId": item.follow_up_id})
-                stopped += openclaw.aborted_runs(payload)
+            if wanted:
+                await link.request("chat.abort", {**params, "runId": item.follow_up_id})
+            # A pending approval stays, as on the gateway: Studio's UI aborts a run to pause it.
+            journal.recover("chat", openclaw.ending(item.approval.run_id, key, "aborted"))
+            stopped.append(item.approval.run_id)
         parents = {item.follow_up_id: item.approval.run_id for item in linked}
         run_ids = list(dict.fromkeys(parents.get(run_id, run_id) for run_id in stopped))
         return msgspec.json.encode({"ok": True, "aborted": bool(run_ids), "runIds": run_ids})

@@ -7,11 +7,6 @@ import msgspec
 from clawplane.adapter.driver import Params
 from clawplane.core.errors import RuntimeRefused
 
-# What gateways show in a secret's place, and take to mean "keep it" when it is written back.
-_REDACTED = b"__OPENCLAW_REDACTED__"
-# A shorter secret could be an ordinary word, and masking it would garble what agents say.
-_SHORTEST_MASKED = 12
-
 
 class Failure(msgspec.Struct):
     code: str = "GATEWAY_REQUEST_FAILED"
@@ -40,15 +35,8 @@ class Frame(msgspec.Struct, gc=False):
 _decode = msgspec.json.Decoder(Frame).decode
 
 
-def masks_for(*secrets: str) -> tuple[bytes, ...]:
-    """Each secret as it would stand inside a JSON string."""
-    return tuple(msgspec.json.encode(s)[1:-1] for s in secrets if len(s) >= _SHORTEST_MASKED)
-
-
-def parse(data: bytes, masks: tuple[bytes, ...] = ()) -> Frame | None:
+def parse(data: bytes) -> Frame | None:
     """None if the data is no frame."""
-    for secret in masks:  # an agent can read its gateway's config and quote it
-        data = data.replace(secret, _REDACTED)
     try:
         try:
             data.decode()  # raw payloads are not checked for UTF-8 as they are skipped

@@ -12,6 +12,7 @@ from websockets.protocol import State
 
 from clawplane.adapter.driver import CALL_SECONDS, Params
 from clawplane.adapter.gateway import failures, frames
+from clawplane.adapter.masking import Mask
 from clawplane.adapter.outbox import Outbox
 from clawplane.core.allowlist import check_method
 from clawplane.core.clock import now_ms
@@ -42,7 +43,7 @@ async def dial(url: str, secret: str) -> AsyncIterator["Link"]:
     except (OSError, InvalidHandshake) as error:
         raise failures.from_dialling(error, url) from None
     try:
-        yield Link(socket, frames.masks_for(secret))
+        yield Link(socket, Mask(secret))
     finally:
         try:
             await socket.close()
@@ -51,11 +52,11 @@ async def dial(url: str, secret: str) -> AsyncIterator["Link"]:
 
 
 class Link:
-    def __init__(self, socket: ClientConnection, masks: tuple[bytes, ...]) -> None:
+    def __init__(self, socket: ClientConnection, mask: Mask) -> None:
         self.max_request_bytes = 0  # its hello says
         # Rises with everything that the gateway sends.
         self.pulses = 0
-        self.masks = masks
+        self.mask = mask
         self._socket = socket
         self._ids = map(str, itertools.count(1))
         self._waiting: dict[str | None, asyncio.Future[frames.Frame | None]] = {}
@@ -64,7 +65,7 @@ class Link:
         """Answers the gateway's challenge, and returns its hello."""
         try:
             while True:
-                frame = frames.parse(await self._socket.recv(decode=False), self.masks)
+                frame = frames.parse(self.mask(await self._socket.recv(decode=False)))
                 if frame is None:
                     raise failures.not_a_gateway("it sent something that is no gateway frame")
                 if frame.type == "res":
@@ -107,7 +108,7 @@ class Link:
         next_seq, heard_at = 1, now_ms()
         try:
             while True:
-                frame = frames.parse(await self._socket.recv(decode=False), self.masks)
+                frame = frames.parse(self.mask(await self._socket.recv(decode=False)))
                 self.pulses += 1
                 if frame is None:
                     logger.warning("Skipped a malformed frame from a gateway")

@@ -19,7 +19,7 @@ from clawplane.core import addresses, openclaw
 from clawplane.core.backoff import backoff
 from clawplane.core.clock import from_timestamp, now_ms, to_timestamp
 from clawplane.core.errors import PlaneError, RuntimeRefused
-from clawplane.v1.event_pb2 import ApprovalExpired, RuntimeAgents, RuntimeGap
+from clawplane.v1.event_pb2 import ApprovalExpired, RuntimeAgents, RuntimeGap, RuntimeReconciled
 
 logger = logging.getLogger(__name__)
 
@@ -87,10 +87,12 @@ class Reconciler:
         # The start of the earliest gap that has not been searched, and the end of the latest.
         self._gap_since: int | None = None
         self._gap_until = 0
+        self._gaps = 0
 
     def note_gap(self, reason: str, since: int) -> None:
         self._journal.write(RuntimeGap(reason=reason, since=to_timestamp(since)))
         self._gap_since, self._gap_until = min(since, self._gap_since or since), now_ms()
+        self._gaps += 1
         self.hurry()
 
     def hurry(self) -> None:
@@ -150,7 +152,7 @@ class Reconciler:
                 self._journal.write(link)
 
     async def _read_runs(self, gateway: Gateway) -> None:
-        since, until = self._gap_since, self._gap_until
+        since, until, gaps = self._gap_since, self._gap_until, self._gaps
         # A run that has been heard from since the gap, and lately, is alive.
         doubtful_before = max(until, now_ms() - _QUIET_SECONDS * 1000 * self._unit)
         runs = (await self._journal.open_work()).runs
@@ -171,8 +173,9 @@ class Reconciler:
         for failure in await asyncio.gather(*map(read, set(keys)), return_exceptions=True):
             if failure:
                 raise failure
-        if until == self._gap_until:
+        if since is not None and gaps == self._gaps:
             self._gap_since = None
+            self._journal.write(RuntimeReconciled())
 
     async def _read_session(self, gateway: Gateway, key: str, since: int | None) -> None:
         asked_at = now_ms()

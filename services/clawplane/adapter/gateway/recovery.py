@@ -27,6 +27,7 @@ _SLACK_MS = 2000
 _OMITTED = "[chat.history omitted"
 _RESTARTED = "The gateway restarted before the run ended."
 _VANISHED = "The gateway is no longer running it, and has no reply for it."
+_NO_REPLY = "The run ended unheard, and its reply is not in the gateway's history."
 _TOO_LONG = "The reply was missed, and is too long for the gateway's history to return."
 
 Recovered = tuple[str, object]  # an event's name and payload
@@ -153,9 +154,11 @@ def _match(turns: list[_Turn], runs: Sequence[Run], times: Times) -> None:
             continue
         free = [turn for turn in turns if not turn.run_id]
         if run.HasField("message"):
-            fitting = [
-                t for t in free if t.at >= started and t.prompt and t.prompt.repeats(run.message)
-            ]
+            later = [turn for turn in free if turn.at >= started]
+            fitting = [turn for turn in later if turn.prompt and turn.prompt.repeats(run.message)]
+            if not fitting and run.text:
+                # The gateway changed the message past knowing, but the reply was heard to begin.
+                fitting = [turn for turn in later if turn.text.startswith(run.text.strip())]
         else:
             # A run first heard after a gap may have begun at any time during it.
             earliest = min(started, times.gap_since or started) - _SLACK_MS
@@ -184,10 +187,11 @@ def _verdict(
         return ending
     waited = session.waited.get(run_id, Waited())
     if waited.status == "ok":
-        reply = waited.terminal_reply
-        return openclaw.ending(
-            run_id, key, "final", (reply and reply.text) or (turn.text if turn else "")
-        )
+        # It has ended, and the history has no reply. That is success only if none was due.
+        silent = waited.terminal_reply and waited.terminal_reply.text is None
+        if silent or not (run.HasField("message") or run.text):
+            return openclaw.ending(run_id, key, "final")
+        return openclaw.interruption(run_id, key, _NO_REPLY)
     if waited.status == "error":
         state = "aborted" if waited.error == "aborted" else "error"
         return openclaw.ending(run_id, key, state, errorMessage=waited.error)
@@ -222,11 +226,13 @@ def _ending_of(turn: _Turn, run_id: str, key: str) -> object | None:
         return openclaw.ending(run_id, key, "error", errorMessage=last.error_message or last.text)
     if last.stop_reason == "toolUse":
         return None
-    return openclaw.ending(run_id, key, "final", turn.text, runUsage=usage)
+    return openclaw.ending(
+        run_id, key, "final", turn.text, stopReason=last.stop_reason, runUsage=usage
+    )
 
 
 def _usage_of(turn: _Turn) -> openclaw.Tokens | None:
-    calls = [msgspec.structs.astuple(reply.usage) for reply in turn.replies if reply.usage]
+    calls = [msgspec.structs.astuple(usage) for reply in turn.replies if (usage := reply.usage)]
     if not calls or not turn.prompt:  # without its start, the history may hold only part of it
         return None
     return openclaw.Tokens(*map(sum, zip(*calls, strict=True)))

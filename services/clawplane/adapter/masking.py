@@ -1,0 +1,36 @@
+"""Keeps a profile's secrets out of what we log and answer. An agent can read them and quote them."""
+
+import re
+
+import msgspec
+
+# What gateways show in a secret's place, and take to mean "keep it" when it is written back.
+REDACTED = "__OPENCLAW_REDACTED__"
+
+# Anything shorter could be an ordinary word, and masking it would garble what agents say.
+_SHORTEST = 12
+_PIECE = re.compile(rb'("delta(?:Text)?":\s*")(?:[^"\\]|\\.)*"')
+
+
+class Mask:
+    def __init__(self, *secrets: str) -> None:
+        # Each as it would stand inside a JSON string, with its start.
+        written = (msgspec.json.encode(s)[1:-1] for s in secrets if len(s) >= _SHORTEST)
+        self._secrets = [(secret[:_SHORTEST], secret) for secret in written]
+
+    def __call__(self, json: bytes) -> bytes:
+        for start, secret in self._secrets:
+            if start in json:
+                json = _hide(json, start, secret)
+        return json
+
+
+def _hide(json: bytes, start: bytes, secret: bytes) -> bytes:
+    """A reply that is being streamed ends in a part of the secret, and repeats its last piece."""
+    streaming = secret + b'"' in json
+    json = json.replace(secret, REDACTED.encode())
+    part = secret
+    while start in json and len(part := part[:-1]) >= len(start):
+        if not part.endswith(b"\\") and part + b'"' in json:
+            json, streaming = json.replace(part + b'"', REDACTED.encode() + b'"'), True
+    return _PIECE.sub(rb'\1"', json) if streaming else json

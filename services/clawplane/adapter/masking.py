@@ -1,4 +1,4 @@
-"""Keeps a profile's secrets out of what we log and answer. An agent can read them and quote them."""
+"""Keeps a profile's secrets out of what we log and answer, even when an agent quotes them."""
 
 import re
 

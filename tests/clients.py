@@ -64,9 +64,16 @@ class Api:
     async def get(self, route, **query):
         return await self.ok("GET", f"/api/runtime/{route}", params=query)
 
-    async def intent(self, name, profile="", **body):
+    async def intent(self, name, /, profile="", **body):
         path = f"/api/intents/{name}"
         return (await self.ok("POST", path, params={"profile": profile}, json=body))["payload"]
+
+    async def post(self, name, /, **body):
+        """An intent's status and whole body."""
+        return await self.request("POST", f"/api/intents/{name}", json=body)
+
+    async def new_agent(self):
+        return (await self.intent("agent-create", name=f"Agent {uuid.uuid4().hex[:6]}"))["agentId"]
 
     async def call(self, method, profile="", **params):
         body = {"profile": profile, "method": method, "params": params}
@@ -75,8 +82,9 @@ class Api:
     async def put_profile(self, name, **body):
         return (await self.ok("PUT", f"/api/studio/profiles/{name}", json=body))["profile"]
 
-    async def attach(self, gateway, name="openclaw", url=None):
-        await self.put_profile(name, url=url or gateway.url, token=gateway.token)
+    async def attach(self, gateway, name="openclaw", url=None, local=False):
+        folder = str(gateway.home / ".openclaw") if local else ""
+        await self.put_profile(name, url=url or gateway.url, token=gateway.token, folder=folder)
         await self.status("connected", name)
 
     async def status(self, wanted, profile=""):
@@ -116,6 +124,15 @@ class Api:
     async def streaming(self, run_id, profile=""):
         async def probe():
             return (await self.run(run_id, profile))["text"]
+
+        await until(probe)
+
+    async def idle(self, session):
+        """A gateway stays busy with a session for a moment after the reply."""
+
+        async def probe():
+            rows = (await self.call("sessions.list", search=session))["sessions"]
+            return not any(row["hasActiveRun"] for row in rows)
 
         await until(probe)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from clawplane.adapter.discovery import discover, named
+from clawplane.adapter.discovery import discover
 from clawplane.adapter.profile import Profile
 from clawplane.core.errors import Misconfigured
 
@@ -45,8 +45,10 @@ def find(tmp_path):
         ("{gateway: {tls: {enabled: true}}}", {}, "wss://127.0.0.1:18789", ""),
     ],
 )
-def test_openclaws_own_rules(find, text, environ, url, token):
-    assert find(text, **environ) == Profile("openclaw", url, token)
+def test_openclaws_own_rules(find, tmp_path, text, environ, url, token):
+    folder = "" if "remote" in text else str(tmp_path / ".openclaw")
+
+    assert find(text, **environ) == Profile("openclaw", url, token, folder=folder)
 
 
 @pytest.mark.parametrize(
@@ -65,10 +67,3 @@ def test_a_file_that_cannot_be_used_says_why(find, text, message):
 
 def test_no_file_is_no_gateway(tmp_path):
     assert discover({"HOME": str(tmp_path)}) is None
-
-
-def test_the_local_gateways_token_goes_to_no_other_url():
-    found = Profile("openclaw", LOCAL, "local")
-
-    assert named("localhost:18789", {}, found).token == "local"
-    assert not named("ws://127.0.0.1:1", {}, found).HasField("token")

@@ -182,3 +182,17 @@ async def test_doctor_gives_a_remedy_for_each_failure(machine, fake, running):
     assert (status, failed.keys()) == (1, {"state folder", "profile closed"})
     assert "chmod 600" in failed["state folder"]
     assert findings.keys() >= {"config", "settings", "event log", "profile good", "profile demo"}
+
+
+async def test_tokens(cli):
+    token = (await cli.run("token", "create", "ci", "--role", "operator")).out.strip()
+    assert (await cli.run("token")).out.splitlines()[1].split()[:2] == ["ci", "operator"]
+    assert (await cli.run("chat", "main", "Hi", CLAWPLANE_TOKEN=token)).status == 0
+    assert "needs the admin role" in (await cli.run("token", CLAWPLANE_TOKEN=token)).err
+    tail = await cli.spawn("tail", CLAWPLANE_TOKEN=token)
+    await read_until(tail.stdout, "\n")
+
+    await cli.run("token", "revoke", "ci")
+
+    status, _, err = await finish(tail)
+    assert (status, err.partition(".")[0]) == (1, "clawplane: The access token has been revoked")

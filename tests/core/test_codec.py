@@ -57,7 +57,7 @@ def test_a_message_survives_the_round_trip():
 @pytest.mark.parametrize(
     ("kind", "data", "message"),
     [
-        (SendMessageRequest, {"deliver": "false"}, "deliver must be true or false."),
+        (SendMessageRequest, {"deliver": "false"}, "deliver must be boolean."),
         (SendMessageRequest, {"profile": 1}, "profile must be a string."),
         (ListRunsRequest, {"limit": True}, "limit must be a number."),
         (ListRunsRequest, {"limit": float("nan")}, "limit must be a number."),

@@ -1,4 +1,5 @@
 import asyncio
+import contextlib
 
 import pytest
 
@@ -30,3 +31,26 @@ async def test_work_finishes_after_its_caller_is_cancelled():
     with pytest.raises(asyncio.CancelledError):
         await caller
     assert steps == ["finished"]
+
+
+async def test_a_cancellation_is_not_lost_to_a_failure_at_the_same_moment():
+    begun = asyncio.Event()
+
+    async def fail_when_stopped():
+        try:
+            begun.set()
+            await asyncio.Event().wait()
+        finally:
+            raise KeyError
+
+    async def carry_on_after_failures():
+        with contextlib.suppress(KeyError):
+            async with background(fail_when_stopped()):
+                await asyncio.Event().wait()
+
+    task = asyncio.create_task(carry_on_after_failures())
+    await begun.wait()
+    task.cancel()
+
+    with pytest.raises(asyncio.CancelledError):
+        await task

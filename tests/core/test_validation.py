@@ -28,7 +28,11 @@ def test_names_are_trimmed_and_messages_are_not():
         (ResolveApprovalRequest(id="x", decision=9), "decision", "decision must be one of"),
         (AbortRunRequest(session_key="x" * 1025), "sessionKey", "sessionKey must be at most 1,024"),
         (ListRunsRequest(limit=-1), "limit", "limit must not be negative."),
-        (StreamEventsRequest(filter={"agent_id": "a\0b"}), "agentId", "agentId must not hold"),
+        (
+            StreamEventsRequest(filter={"agent_id": "a\0b"}),
+            "filter.agentId",
+            "agentId must not hold",
+        ),
     ],
 )
 def test_a_refusal_names_the_field(request_, field, message):

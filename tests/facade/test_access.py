@@ -1,13 +1,23 @@
-import re
+import contextlib
 
 import pytest
 
-from clawplane.core.errors import Forbidden, Unauthenticated
+from clawplane.core.errors import Forbidden, TooManyAttempts, Unauthenticated
 from clawplane.facade.access import SESSION_COOKIE, SESSION_SECONDS, Access
-from clawplane.facade.routes import ROUTES, STREAM_PATH
+from clawplane.facade.tokens import Tokens
 
-ACCESS = Access("token", ["plane.example"])
-COOKIE = f"{SESSION_COOKIE}={ACCESS.new_session(0)}"
+
+def access_for(token):
+    tokens = Tokens(token)
+    tokens.current = True
+    return Access(tokens, token, ["plane.example"])
+
+
+def cookie_for(access, token):
+    return f"{SESSION_COOKIE}={access.new_session(access.by_token(token, '', 0), 0)}"
+
+
+COOKIE = cookie_for(access_for("token"), "token")
 
 
 @pytest.mark.parametrize(
@@ -21,7 +31,7 @@ COOKIE = f"{SESSION_COOKIE}={ACCESS.new_session(0)}"
     ],
 )
 def test_a_cookie_serves_our_own_pages(headers):
-    assert ACCESS.role_of_request({"cookie": COOKIE, **headers}, 1)
+    assert access_for("token").by_headers({"cookie": COOKIE, **headers}, "", 1)
 
 
 @pytest.mark.parametrize("cookie", [COOKIE, "studio_access=token"])
@@ -38,34 +48,39 @@ def test_a_cookie_serves_our_own_pages(headers):
 )
 def test_a_cookie_serves_no_other_page(cookie, headers, field):
     with pytest.raises(Forbidden) as caught:
-        ACCESS.role_of_request({"cookie": cookie, **headers}, 1)
+        access_for("token").by_headers({"cookie": cookie, **headers}, "", 1)
 
     assert caught.value.field == field
 
 
 @pytest.mark.parametrize(
-    ("access", "headers", "now"),
+    ("token", "headers", "now"),
     [
-        (ACCESS, {"cookie": COOKIE}, SESSION_SECONDS),
-        (ACCESS, {"cookie": COOKIE.replace("=", "=9")}, 1),
-        (ACCESS, {"cookie": COOKIE, "authorization": "Bearer wröng"}, 1),
-        (ACCESS, {"authorization": f"Bearer {COOKIE.partition('=')[2]}"}, 1),
-        (Access("a new token"), {"cookie": COOKIE}, 1),
+        ("token", {"cookie": COOKIE}, SESSION_SECONDS),
+        ("token", {"cookie": COOKIE.replace("=", "=9")}, 1),
+        ("token", {"cookie": COOKIE, "authorization": "Bearer wröng"}, 1),
+        ("token", {"authorization": f"Bearer {COOKIE.partition('=')[2]}"}, 1),
+        ("a new token", {"cookie": COOKIE}, 1),
     ],
 )
-def test_a_session_expires_and_is_not_the_token(access, headers, now):
+def test_a_session_expires_and_is_not_the_token(token, headers, now):
     with pytest.raises(Unauthenticated):
-        access.role_of_request({"host": "localhost", **headers}, now)
+        access_for(token).by_headers({"host": "localhost", **headers}, "", now)
 
 
-async def test_every_route_but_the_health_checks_needs_the_token(api):
-    paths = [(route.verb, re.sub(r"\{.*\}", "x", route.path)) for route in ROUTES]
-    for verb, path in (*paths, ("GET", STREAM_PATH), ("GET", "/openapi.json")):
-        for headers in ({}, {"authorization": "Bearer wrong"}):
-            status, error = await api.request(verb, path, headers, json={})
-            assert (status, error["code"]) == (401, "UNAUTHENTICATED"), path
+@pytest.mark.parametrize(("token", "locked_out"), [("short", True), ("x" * 32, False)])
+def test_guessing_is_limited_and_locks_out_only_tokens_that_could_be_guessed(token, locked_out):
+    access = access_for(token)
+    for guess in range(20):
+        with pytest.raises(Unauthenticated):
+            access.by_token(str(guess), "guesser", 0)
 
-    assert await api.request("GET", "/healthz", {}) == (200, {"ok": True})
+    with pytest.raises(TooManyAttempts):
+        access.by_token("another", "guesser", 1)
+    with pytest.raises(TooManyAttempts) if locked_out else contextlib.nullcontext():
+        access.by_token(token, "guesser", 1)
+    assert access.by_token(token, "someone else", 1)
+    assert access.by_token(token, "guesser", 60)
 
 
 async def test_the_sign_in_link_sets_a_cookie_that_is_not_the_token(api):

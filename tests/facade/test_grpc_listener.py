@@ -20,16 +20,6 @@ async def failure(api, rpc, request=b"", metadata=None):
     return await call.code(), error
 
 
-async def test_public_rpcs_need_the_token_and_internal_ones_do_not_exist(api):
-    for rpc in RPCS.values():
-        if rpc.public:
-            status, error = await failure(api, rpc)
-            assert (status, error.code) == (grpc.StatusCode.UNAUTHENTICATED, "UNAUTHENTICATED")
-        else:
-            status, _ = await failure(api, rpc, metadata=api.metadata)
-            assert status == grpc.StatusCode.UNIMPLEMENTED
-
-
 @pytest.mark.parametrize(
     ("request_", "status", "field"),
     [

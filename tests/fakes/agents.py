@@ -7,7 +7,9 @@ import uuid
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from tests.clients import text_of
 from tests.fakes import model
+from tests.fakes.refusal import Refusal
 
 _PAUSES = {"": 0.004, "slow": 0.5, "long": 0.02}
 _USAGE = {"input": 100, "output": 10, "cacheRead": 0, "cacheWrite": 0}
@@ -16,11 +18,6 @@ _REJECTED = "LLM request failed: provider rejected the request schema or tool pa
 
 def now_ms():
     return time.time_ns() // 1_000_000
-
-
-class Refusal(Exception):
-    def __init__(self, message, kind="INVALID_REQUEST", **details):
-        self.error = {"code": kind, "message": message} | ({"details": details} if details else {})
 
 
 @dataclass(eq=False)
@@ -33,8 +30,8 @@ class _Run:
 
 
 class FakeAgents:
-    def __init__(self, protocol, emit):
-        self.ids = ["main", "other"]
+    def __init__(self, protocol, emit, management):
+        self.management = management
         self.ran_command = False
         self.unanswered = set()  # methods that take effect, but get no response
         self.histories = defaultdict(list)
@@ -53,18 +50,16 @@ class FakeAgents:
         self._runs, self._waits, self._pending = {}, {}, {}
 
     def call(self, method, params):
-        handler = getattr(self, "_" + method.replace(".", "_"), None)
+        name = "_" + method.replace(".", "_")
+        handler = getattr(self, name, None) or getattr(self.management, name, None)
         if handler is None:
             raise Refusal(f"unknown method: {method}")
         payload = handler(**params)
         return None if method in self.unanswered else payload
 
-    def _agents_list(self):
-        return {"defaultId": "main", "mainKey": "main", "agents": [{"id": id_} for id_ in self.ids]}
-
     def _chat_send(self, sessionKey, message, idempotencyKey, deliver=False):
         key = (sessionKey if ":" in sessionKey else f"agent:main:{sessionKey}").lower()
-        if (agent := key.split(":")[1]) not in self.ids:
+        if (agent := key.split(":")[1]) not in self.management.ids:
             raise Refusal(f'Agent "{agent}" no longer exists in configuration')
         if message in ("stop", "/stop"):
             return self._chat_abort(key)
@@ -110,17 +105,31 @@ class FakeAgents:
             history["inFlightRun"] = {"runId": active[0].id, "text": active[0].text}
         return history
 
-    def _sessions_list(self, search="", limit=100, includeGlobal=False, includeUnknown=False):
+    def _sessions_list(self, search="", limit=100, agentId="", **_):
+        settings = self.management.sessions
         rows = [
             {
                 "key": key,
-                "updatedAt": said[-1]["timestamp"],
+                "updatedAt": max((m["timestamp"] for m in self.histories.get(key, ())), default=1),
                 "hasActiveRun": bool(self._active(key)),
+                **{k: v for k, v in settings.get(key, {}).items() if not k.startswith("exec")},
             }
-            for key, said in self.histories.items()
-            if search in key
+            for key in {**self.histories, **settings}
+            if search in key and agentId in ("", key.split(":")[1])
         ]
-        return {"ts": now_ms(), "sessions": rows[:limit]}
+        return {"ts": now_ms(), "sessions": rows[:limit], "hasMore": len(rows) > limit}
+
+    def _sessions_preview(self, keys, limit, maxChars):
+        def items(key):
+            said = self.histories.get(key, [])[-limit:]
+            return [{"role": m["role"], "text": text_of(m)[:maxChars]} for m in said]
+
+        return {"previews": [{"key": key, "items": items(key)} for key in keys]}
+
+    def _sessions_reset(self, key):
+        self.histories.pop(key, None)
+        self._emit("sessions.changed", {"sessionKey": key, "reason": "reset"})
+        return {"ok": True, "key": key}
 
     def _exec_approval_list(self):
         return [approval for approval, _ in self._pending.values()]
@@ -171,7 +180,10 @@ class FakeAgents:
             if marker == "reject":
                 self._reject(run)
                 return
-            chunks = await self._exec(run) if marker == "exec" else model.CHUNKS[marker]
+            if marker == "tools":
+                chunks = [" ".join(["Tools:", *self.management.tools(run.key.split(":")[1])])]
+            else:
+                chunks = await self._exec(run) if marker == "exec" else model.CHUNKS[marker]
             before = run.text + ("\n\n" if run.text and self._v4 else "")
             for count in range(1, len(chunks) + 1):
                 await asyncio.sleep(_PAUSES.get(marker, 0) if count > 1 else 0)
@@ -195,10 +207,16 @@ class FakeAgents:
             self._chat(run, "error", errorMessage=f"Agent failed before reply: {_REJECTED}")
 
     async def _exec(self, run):
+        agent_id = run.key.split(":")[1]
+        if "exec" not in self.management.tools(agent_id):
+            return ["Tool said: Tool exec not found"]
+        if not self.management.asks(run.key):
+            self.ran_command = True
+            return ["Tool said: (no output)"]
         call = {"name": "exec", "toolCallId": "call1"}
         self._record(run, "assistant", "", stopReason="toolUse", usage=_USAGE)
         self._agent(run, "tool", phase="start", args={"command": model.COMMAND}, **call)
-        request = {"command": model.COMMAND, "agentId": "main", "sessionKey": run.key}
+        request = {"command": model.COMMAND, "agentId": agent_id, "sessionKey": run.key}
         if self._v4:
             request |= {"runId": run.id, "allowedDecisions": ["allow-once", "deny"]}
         else:

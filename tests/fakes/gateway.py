@@ -8,13 +8,18 @@ import base64
 import contextlib
 import hashlib
 import json
+import tempfile
 import uuid
+from collections import defaultdict
+from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from websockets.asyncio.server import broadcast, serve
 from websockets.exceptions import ConnectionClosed
 
-from tests.fakes.agents import FakeAgents, Refusal, now_ms
+from tests.fakes.agents import FakeAgents, now_ms
+from tests.fakes.management import FakeManagement
+from tests.fakes.refusal import Refusal
 from tests.waiting import free_port
 
 
@@ -25,7 +30,13 @@ class FakeGateway:
         self.token = f"fake-gateway-secret-{uuid.uuid4().hex}"
         self.port = free_port()
         self.url = f"ws://127.0.0.1:{self.port}"
-        self.agents = FakeAgents(protocol, self.emit)
+        self._folder = tempfile.TemporaryDirectory()
+        self._seqs = {}
+        self.home = Path(self._folder.name).resolve()
+        self.management = FakeManagement(protocol, self.emit, self.home)
+        self.agents = FakeAgents(protocol, self.emit, self.management)
+        # By method: functions that are each called once, just before a call. One may refuse it.
+        self.before = defaultdict(list)
         self.requests = []
         self.granted_scopes = None  # None grants what is asked
         self.max_payload = 25 * 2**20
@@ -33,7 +44,6 @@ class FakeGateway:
         self._remote = remote
         self._pairing = {}  # request id -> device id
         self._device_tokens = {}
-        self._seqs = {}
         self._subscribed = set()
 
     async def __aenter__(self):
@@ -42,6 +52,7 @@ class FakeGateway:
 
     async def __aexit__(self, *_):
         await self.stop(crash=True)
+        self._folder.cleanup()
 
     async def start(self):
         self._booted_at = now_ms()
@@ -50,8 +61,7 @@ class FakeGateway:
     async def stop(self, crash=False):
         await self.agents.forget_runs()
         if crash:
-            for socket in self._server.connections:
-                socket.transport.abort()
+            self.drop_connections()
         else:
             self.emit("shutdown", {"reason": "gateway stopping"})
         self._server.close()
@@ -81,6 +91,10 @@ class FakeGateway:
                 frame["seq"] = self._seqs[socket]
             broadcast([socket], json.dumps(frame))
 
+    def drop_connections(self):
+        for socket in self._server.connections:
+            socket.transport.abort()
+
     def send_raw(self, data):
         broadcast(self._seqs, data)
 
@@ -101,6 +115,8 @@ class FakeGateway:
                 self.requests.append(request)
                 method, params = request["method"], request["params"]
                 try:
+                    if self.before[method]:
+                        self.before[method].pop(0)()
                     if method == "connect":
                         answer = {"ok": True, "payload": self._connect(params, challenge)}
                         self._seqs[socket] = 0
@@ -146,7 +162,10 @@ class FakeGateway:
         return {
             "type": "hello-ok",
             "protocol": self.protocol,
-            "snapshot": {"uptimeMs": now_ms() - self._booted_at},
+            "snapshot": {
+                "uptimeMs": now_ms() - self._booted_at,
+                "stateDir": str(self.management.state_dir),
+            },
             "auth": granted,
             "policy": {"maxPayload": self.max_payload, "tickIntervalMs": 30000},
         }

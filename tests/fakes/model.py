@@ -4,6 +4,7 @@
 @exec     call the `exec` tool, then report its result
 @slow     stream for a minute
 @long     stream LONG_REPLY, which is longer than a gateway's history returns by default
+@tools    name the tools on offer
 @reject   answer HTTP 400
 
 Named as a proxy it refuses every request, so that a runtime under test reaches nothing else.
@@ -32,7 +33,7 @@ _call_ids = itertools.count(1)
 
 
 def marker_of(prompt):
-    return ["", *re.findall(r"@(exec|slow|long|reject)\b", prompt)][-1]
+    return ["", *re.findall(r"@(exec|slow|long|tools|reject)\b", prompt)][-1]
 
 
 @contextlib.contextmanager
@@ -51,7 +52,7 @@ def _text_of(message):
     return content if isinstance(content, str) else "".join(p.get("text", "") for p in content)
 
 
-def _script(messages):
+def _script(messages, tools):
     """Returns the deltas, the finish reason and the pause between deltas; or None to refuse."""
     turn = list(itertools.takewhile(lambda m: m["role"] != "assistant", reversed(messages)))
     for message in turn:
@@ -60,6 +61,9 @@ def _script(messages):
     marker = marker_of("\n".join(_text_of(m) for m in reversed(turn) if m["role"] == "user"))
     if marker == "reject":
         return None
+    if marker == "tools":
+        names = (tool["function"]["name"] for tool in tools)
+        return [{"content": " ".join(["Tools:", *names])}], "stop", 0
     if marker == "exec":
         function = {"name": "exec", "arguments": json.dumps({"command": COMMAND})}
         call = {
@@ -86,7 +90,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.do_GET()
             return
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        plan = _script(body["messages"])
+        plan = _script(body["messages"], body.get("tools", ()))
         if plan is None:
             self._fail(400, "scripted failure")
             return

@@ -70,7 +70,7 @@ def test_a_recorded_connection(book, protocol, batching):
     assert book.run("run-subscribed")["usage"]["input"] == 100
     assert book.run("run-chat")["usage"] is None
     assert [(a["runId"], a["state"]) for a in book.approvals()] == [("run-exec", "allowed")]
-    assert book.transcript("agent:main:subscribed") == [("user", "Say hello"), ("assistant", REPLY)]
+    assert book.transcript("agent:main:subscribed") == []  # it was reset
     assert [text for _, text in book.transcript()] == [
         *("Say hello", REPLY, "@think", REPLY, "@exec", after_exec, "@slow", "tick0 tick1")
     ]

@@ -87,10 +87,13 @@ class RealGateway:
 
     def ran_command(self):
         """Whether the scripted command has run since this was last asked."""
-        file = self.home / "workspace/approved.txt"
-        ran = file.exists()
-        file.unlink(missing_ok=True)
-        return ran
+        files = [
+            *self.home.glob("workspace/approved.txt"),
+            *self.home.glob(".openclaw/*/approved.txt"),
+        ]
+        for file in files:
+            file.unlink()
+        return bool(files)
 
     async def _spawn(self, *words, **streams):
         environment = {
@@ -131,7 +134,7 @@ class RealGateway:
             "gateway": {"mode": "local", "bind": "loopback", "port": self.port},
             "discovery": {"mdns": {"mode": "off"}},
             "update": {"checkOnStart": False},
-            "logging": {"file": f"{self.home}/openclaw.log"},
+            "logging": {"file": "${HOME}/openclaw.log"},
             "browser": {"enabled": False},
             "plugins": {"allow": ["memory-core"], "slots": {"memory": "none"}},
             "models": {"mode": "replace", "providers": {"scripted": provider}},
@@ -142,6 +145,7 @@ class RealGateway:
             config["telemetry"] = {"enabled": False}
             config["models"]["catalogRefresh"] = {"enabled": False}
             config["tools"]["exec"]["mode"] = "ask"
+            config["tools"]["toolSearch"] = False  # so that the model sees every tool it has
         else:
             config["models"]["pricing"] = {"enabled": False}
             config["tools"]["exec"] |= {"security": "allowlist", "ask": "on-miss"}

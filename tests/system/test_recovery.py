@@ -103,12 +103,12 @@ async def test_what_others_said_is_in_the_transcript_once_whether_heard_or_misse
 
     await api.ended(await api.send("Ours", session))
     await until(lambda: witness.transcript(session))
-    await idle(witness, session)
+    await witness.idle(session)
     await witness.ended(await witness.send("Heard", session))
     await until(lambda: runs(2))
     relay.cut()
     for message in ("Missed", "Missed", "@reject"):
-        await idle(witness, session)
+        await witness.idle(session)
         await witness.ended(await witness.send(message, session))
     relay.mend()
 
@@ -117,16 +117,6 @@ async def test_what_others_said_is_in_the_transcript_once_whether_heard_or_misse
     turns = [("Ours", REPLY), ("Heard", REPLY), ("Missed", REPLY), ("Missed", REPLY)]
     expected = [pair for turn in turns for pair in zip(("user", "assistant"), turn, strict=True)]
     assert await logged_transcript(api, relay, session) == [*expected, ("user", "@reject")]
-
-
-async def idle(api, session):
-    """A gateway stays busy with a session for a moment after the reply."""
-
-    async def probe():
-        rows = (await api.call("sessions.list", search=session))["sessions"]
-        return not any(row["hasActiveRun"] for row in rows)
-
-    await until(probe)
 
 
 async def test_an_approval_that_was_asked_during_a_gap_reaches_the_inbox(api, relay, witness):

@@ -1,4 +1,4 @@
-"""Who is calling, and whether they may. HTTP and gRPC callers go through the same checks."""
+"""Who is calling: by a Bearer token, or by a cookie from one of our own pages."""
 
 import hmac
 import ipaddress
@@ -7,13 +7,11 @@ from urllib.parse import urlsplit
 
 from starlette.requests import cookie_parser
 
-from clawplane.core.allowlist import check_method
+from clawplane.core.callers import digest_of
 from clawplane.core.errors import Forbidden, Unauthenticated
-from clawplane.core.fields import words_of
-from clawplane.core.rpcs import Rpc
-from clawplane.core.server import parse_bearer, parse_request
-from clawplane.v1.gateway_pb2 import CallGatewayRequest
-from clawplane.v1.options_pb2 import ROLE_ADMIN, Role
+from clawplane.core.server import parse_bearer
+from clawplane.facade.attempts import Attempts
+from clawplane.facade.tokens import Grant, Tokens
 
 SESSION_COOKIE = "clawplane_session"
 SESSION_SECONDS = 30 * 24 * 3600
@@ -24,34 +22,41 @@ _HOW = "Send `Authorization: Bearer TOKEN`, or open the sign-in link that Clawpl
 
 
 class Access:
-    def __init__(self, token: str, hosts: Collection[str] = ()) -> None:
-        """`hosts` are the names that browsers may use for us, besides localhost and addresses."""
-        self._token = token.encode()
+    def __init__(self, tokens: Tokens, key: str, hosts: Collection[str] = ()) -> None:
+        """`key` signs cookies. `hosts` are names for us, besides localhost and addresses."""
+        self._tokens = tokens
+        self._key = key.encode()
         self._hosts = {_hostname(host) for host in hosts}
+        self._attempts = Attempts()
 
-    def role_of_token(self, token: str) -> Role:
+    def by_token(self, token: str, address: str, now: float) -> Grant:
         if not token:
-            raise Unauthenticated("An access token is required.", remedy=_HOW)
-        if not hmac.compare_digest(token.encode(), self._token):
-            raise Unauthenticated("The access token is wrong.", remedy=_HOW)
-        return ROLE_ADMIN
+            raise Unauthenticated(
+                "Access token required. Open /?access_token=... once to set a cookie.", remedy=_HOW
+            )
+        self._attempts.before(address, token, now)
+        if grant := self._tokens.by_digest(digest_of(token)):
+            return grant
+        self._attempts.failed(address, now)
+        self._tokens.check_current()
+        raise Unauthenticated("Invalid access token.", remedy=_HOW)
 
-    def role_of_request(self, headers: Mapping[str, str], now: float) -> Role:
+    def by_headers(self, headers: Mapping[str, str], address: str, now: float) -> Grant:
         if token := parse_bearer(headers.get("authorization", "")):
-            return self.role_of_token(token)
+            return self.by_token(token, address, now)
         cookies = cookie_parser(headers.get("cookie", ""))
-        if self._is_session(cookies.get(SESSION_COOKIE, ""), now):
-            role = ROLE_ADMIN
-        else:
-            role = self.role_of_token(cookies.get(_STUDIO_COOKIE, ""))
+        session = cookies.get(SESSION_COOKIE)
+        grant = (session and self._by_session(session, address, now)) or self.by_token(
+            cookies.get(_STUDIO_COOKIE, ""), address, now
+        )
         # A browser sends cookies for any page that asks, so the page has to be ours.
         self.check_host(headers)
         self._check_origin(headers)
-        return role
+        return grant
 
-    def new_session(self, now: float) -> str:
-        """A cookie that expires, dies with the token, and is of no use as the token."""
-        return self._session(str(int(now) + SESSION_SECONDS))
+    def new_session(self, grant: Grant, now: float) -> str:
+        """A cookie that expires, dies with its token, and is of no use as the token."""
+        return self._session(grant, str(int(now) + SESSION_SECONDS))
 
     def check_host(self, headers: Mapping[str, str]) -> None:
         """Stops DNS rebinding, which needs a name that someone else controls."""
@@ -77,28 +82,20 @@ class Access:
                 field="Origin",
             )
 
-    def _session(self, expiry: str) -> str:
-        signature = hmac.new(self._token, f"session:{expiry}".encode(), "sha256").hexdigest()
-        return f"{expiry}.{signature}"
+    def _session(self, grant: Grant, expiry: str) -> str:
+        signature = hmac.new(self._key, f"{grant.digest}:{expiry}".encode(), "sha256").hexdigest()
+        return f"{expiry}~{signature}~{grant.caller.name.replace('@', '+')}"
 
-    def _is_session(self, cookie: str, now: float) -> bool:
-        expiry = cookie.partition(".")[0]
-        signed = hmac.compare_digest(cookie.encode(), self._session(expiry).encode())
-        return signed and int(expiry) > now
-
-
-def check_role(role: Role, rpc: Rpc) -> None:
-    if not rpc.public or role < rpc.role:
-        needed = words_of(Role.DESCRIPTOR).get(rpc.role, "internal")
-        raise Forbidden(f"{rpc.name} needs the {needed} role.")
-
-
-def check_allowlist(rpc: Rpc, request: bytes) -> None:
-    if rpc.request is CallGatewayRequest:
-        call = parse_request(rpc, request)
-        assert isinstance(call, CallGatewayRequest)
-        if method := call.method.strip():  # the adapter words the error for a missing one
-            check_method(method)
+    def _by_session(self, cookie: str, address: str, now: float) -> Grant | None:
+        expiry, name = cookie.partition("~")[0], cookie.rpartition("~")[2].replace("+", "@")
+        # A cookie can be made from a guess at the key, so it counts as one.
+        self._attempts.before(address, self._key.decode(), now)
+        grant = self._tokens.by_name(name)
+        if grant and hmac.compare_digest(cookie.encode(), self._session(grant, expiry).encode()):
+            return grant if int(expiry) > now else None
+        self._attempts.failed(address, now)
+        self._tokens.check_current()
+        return None
 
 
 def _hostname(authority: str) -> str:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Awaitable, Callable
 from functools import cache, partial
 from itertools import groupby
+from typing import Any
 
 import msgspec
 from fastapi import FastAPI
@@ -14,29 +15,27 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp
 
 from clawplane.core import codec
-from clawplane.core.client import Client
 from clawplane.core.errors import ServiceUnavailable
 from clawplane.core.rpcs import RPCS
 from clawplane.core.server import as_plane_error
 from clawplane.facade import openapi
-from clawplane.facade.access import Access, check_allowlist, check_role
+from clawplane.facade.access import Access
+from clawplane.facade.door import LONG_SECONDS, Door, admit
 from clawplane.facade.hub import Hub
-from clawplane.facade.requests import query_of, read_request, while_connected
+from clawplane.facade.requests import address_of, query_of, read_request, while_connected
 from clawplane.facade.responses import HEADERS, error_response, json_response
-from clawplane.facade.routes import ROUTES, STREAM_PATH, Route
+from clawplane.facade.routes import ROUTES, STREAM_PATH, Envelope, Route
 from clawplane.facade.signin import SignIn
 from clawplane.facade.sse import EventStream, read_cursor
+from clawplane.facade.tokens import Grant, Tokens
 from clawplane.v1.event_pb2 import EventFilter, StreamEventsRequest
 from clawplane.v1.log_pb2 import OpenCursorRequest, OpenCursorResponse
-from clawplane.v1.options_pb2 import Role
 from clawplane.v1.profile_pb2 import ListProfilesRequest, ListProfilesResponse
 from clawplane.v1.status_pb2 import GetSummaryRequest, GetSummaryResponse
 
 Endpoint = Callable[[Request], Awaitable[ASGIApp]]
 
 _MAX_CACHED = 64
-# A call that may take longer than this is dropped when its caller leaves.
-_LONG_SECONDS = 60
 _HOME = """Clawplane is running.
 
 Agents:     /api/runtime/agents
@@ -48,9 +47,9 @@ They need the access token. To chat, run `clawplane chat`.
 """
 
 
-def create_app(client: Client, hub: Hub, access: Access) -> FastAPI:
+def create_app(door: Door, hub: Hub, access: Access, tokens: Tokens) -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
-    endpoints = _Endpoints(client, hub, access)
+    endpoints = _Endpoints(door, hub, access, tokens)
 
     def add(verb: str, path: str, endpoint: Endpoint) -> None:
         app.router.add_route(path, _reporting(endpoint), [verb])  # type: ignore[arg-type]
@@ -68,8 +67,10 @@ def create_app(client: Client, hub: Hub, access: Access) -> FastAPI:
 
 
 class _Endpoints:
-    def __init__(self, client: Client, hub: Hub, access: Access) -> None:
-        self._client = client
+    def __init__(self, door: Door, hub: Hub, access: Access, tokens: Tokens) -> None:
+        self._door = door
+        self._client = door.client
+        self._tokens = tokens
         self._hub = hub
         self._access = access
         self._cached: dict[tuple[str, bytes], tuple[int, Response]] = {}
@@ -78,30 +79,30 @@ class _Endpoints:
         route = next(
             r for r in routes if not r.when or not query_of(request).keys().isdisjoint(r.when)
         )
-        check_role(self._role(request), route.rpc)
+        admit(route.rpc, grant := self._grant(request))
         if not (route.cached and self._hub.subscribed):
-            return await self._call(route, request)
+            return await self._call(route, request, grant)
         key, head = (request.scope["path"], request.scope["query_string"]), self._hub.ring.head
         cached_at, response = self._cached.get(key, (None, None))
         if response is None or cached_at != head:
-            response = await self._call(route, request)
+            response = await self._call(route, request, grant)
             if len(self._cached) == _MAX_CACHED:
                 self._cached.clear()
             self._cached[key] = head, response
         return response
 
     async def stream(self, request: Request) -> ASGIApp:
-        check_role(self._role(request), RPCS[StreamEventsRequest])
+        admit(RPCS[StreamEventsRequest], grant := self._grant(request))
         if request.method == "HEAD":
             return Response(media_type="text/event-stream")
         query = query_of(request)
         asked = OpenCursorRequest(
             filter=codec.from_json(query, EventFilter), after_id=read_cursor(request.headers, query)
         )
-        return EventStream(self._hub, await self._client.call(asked, OpenCursorResponse))
+        return EventStream(self._hub, grant, await self._client.call(asked, OpenCursorResponse))
 
     async def openapi(self, request: Request) -> Response:
-        self._role(request)
+        self._grant(request)
         return json_response(_openapi_document())
 
     async def ready(self, request: Request) -> Response:
@@ -113,25 +114,25 @@ class _Endpoints:
         except TimeoutError:
             raise ServiceUnavailable("A service did not answer in time.") from None
         if (
-            not self._hub.subscribed
+            not (self._hub.subscribed and self._tokens.current)
             or summary.summary.reason == "adapter_stopped"
             or not summary.profile
         ):
             raise ServiceUnavailable("The services have not found each other yet.")
         return json_response({"ok": True})
 
-    def _role(self, request: Request) -> Role:
-        return self._access.role_of_request(request.headers, time.time())
+    def _grant(self, request: Request) -> Grant:
+        return self._access.by_headers(request.headers, address_of(request), time.time())
 
-    async def _call(self, route: Route, request: Request) -> Response:
+    async def _call(self, route: Route, request: Request, grant: Grant) -> Response:
         rpc = route.rpc
-        data = (await read_request(request, rpc.request)).SerializeToString()
-        check_allowlist(rpc, data)
-        call = self._client.call_bytes(rpc, data)
-        if rpc.deadline_seconds > _LONG_SECONDS:
+        call = self._door.call(rpc, (await read_request(request, route)).SerializeToString(), grant)
+        if rpc.deadline_seconds > LONG_SECONDS:
             call = while_connected(request.receive, call)
-        answer = rpc.response.FromString(await call)
-        return json_response(route.envelope.wrap(codec.to_json(answer)))
+        answer: Any = rpc.response.FromString(await call)
+        if route.envelope is Envelope.FILE:
+            return Response(answer.content, headers=HEADERS, media_type=answer.content_type)
+        return json_response(route.envelope.wrap(answer))
 
 
 def _reporting(endpoint: Endpoint) -> Endpoint:

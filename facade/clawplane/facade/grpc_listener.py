@@ -1,22 +1,26 @@
 """The public gRPC listener. It checks each call, and forwards it to its owner as bytes."""
 
+import time
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager
 from typing import Any
+from urllib.parse import unquote
 
 from grpc_health.v1 import health
 from grpc_reflection.v1alpha import reflection, reflection_pb2_grpc
 
-from clawplane.core.client import Client
 from clawplane.core.errors import PlaneError
 from clawplane.core.rpcs import MAX_REQUEST_BYTES, RPCS, Rpc
 from clawplane.core.server import Context, Handler, abort, bearer_of, build_server, listening
-from clawplane.facade.access import Access, check_allowlist, check_role
+from clawplane.core.tasks import background
+from clawplane.facade.access import Access
+from clawplane.facade.door import Door, admit
+from clawplane.facade.tokens import Grant
 
 
-def serving_grpc(client: Client, access: Access, address: str) -> AbstractAsyncContextManager[int]:
+def serving_grpc(door: Door, access: Access, address: str) -> AbstractAsyncContextManager[int]:
     public = [rpc for rpc in RPCS.values() if rpc.public]
-    server = build_server({rpc: _forward(rpc, client, access) for rpc in public}, MAX_REQUEST_BYTES)
+    server = build_server({rpc: _forward(rpc, door, access) for rpc in public}, MAX_REQUEST_BYTES)
     services = sorted({rpc.service for rpc in public})
     listed = [*services, health.SERVICE_NAME, reflection.SERVICE_NAME]
     add_reflection: Any = reflection_pb2_grpc.add_ServerReflectionServicer_to_server
@@ -24,22 +28,26 @@ def serving_grpc(client: Client, access: Access, address: str) -> AbstractAsyncC
     return listening(server, address, services)
 
 
-def _forward(rpc: Rpc, client: Client, access: Access) -> Handler:
-    def admit(request: bytes, context: Context) -> None:
-        check_role(access.role_of_token(bearer_of(context)), rpc)
-        check_allowlist(rpc, request)
-
+def _forward(rpc: Rpc, door: Door, access: Access) -> Handler:
     async def unary(request: bytes, context: Context) -> bytes:
-        admit(request, context)
-        return await client.call_bytes(rpc, request)
+        return await door.call(rpc, request, _grant_of(context, access))
 
     async def streaming(request: bytes, context: Context) -> AsyncIterator[bytes]:
-        admit(request, context)
-        with client.open(rpc, request) as stream:
-            while (response := await stream.read()) is not None:
+        admit(rpc, grant := _grant_of(context, access))
+        with door.client.open(rpc, request) as stream:
+            while True:
+                async with background(grant.fail_when_revoked()):
+                    response = await stream.read()
+                if response is None:
+                    return
                 yield response
 
     return streaming if rpc.streams_responses else unary
+
+
+def _grant_of(context: Context, access: Access) -> Grant:
+    address = context.peer().rpartition(":")[0].partition(":")[2]
+    return access.by_token(bearer_of(context), unquote(address).strip("[]"), time.time())
 
 
 class _Reflection:
@@ -51,7 +59,7 @@ class _Reflection:
 
     async def ServerReflectionInfo(self, requests: Any, context: Context) -> AsyncIterator[Any]:
         try:
-            self._access.role_of_token(bearer_of(context))
+            _grant_of(context, self._access)
         except PlaneError as error:
             await abort(context, error)
         async for response in self._standard.ServerReflectionInfo(requests, context):

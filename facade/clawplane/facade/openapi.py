@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from clawplane.core.fields import Field, Kind, fields_of, words_of
+from clawplane.core.fields import Field, Kind, fields_of, flat_fields_of, words_of
 from clawplane.core.version import version
 from clawplane.facade.access import SESSION_COOKIE
 from clawplane.facade.routes import ROUTES, STREAM_PATH, Envelope, Route
@@ -53,25 +53,29 @@ def document() -> Schema:
 
 def _operation(route: Route) -> Schema:
     rpc, in_path = route.rpc, re.findall(r"\{(\w+)", route.path)
-    fields = fields_of(rpc.request.DESCRIPTOR)
+    fields = flat_fields_of(rpc.request.DESCRIPTOR)
     has_body = route.verb in ("POST", "PUT")
     outside = [f for f in fields if not has_body or f.json_name in (*in_path, "profile")]
     answer = _message(rpc.response.DESCRIPTOR)
-    if route.envelope is Envelope.INTENT:
-        answer = {"type": "object", "properties": {"ok": {"const": True}, "payload": answer}}
-    else:
-        answer["properties"][route.envelope.value] = {"const": True}
+    flag, key = route.envelope.value
+    if key:
+        answer = {"type": "object", "properties": {key: answer}}
+    if flag:
+        answer["properties"][flag] = {"const": True}
+    is_file = route.envelope is Envelope.FILE
     role = words_of(Role.DESCRIPTOR)[rpc.role]
     operation: Schema = {
         "operationId": rpc.name,
         "description": f"{rpc.service}.{rpc.name}, for the {role} role.",
         "parameters": [_parameter(field, in_path) for field in outside],
-        "responses": _responses("application/json", answer),
+        "responses": _responses("image/*", {})
+        if is_file
+        else _responses("application/json", answer),
     }
     if has_body:
         body = _object([field for field in fields if field not in outside])
         operation["requestBody"] = {
-            "required": True,
+            "required": not route.body_optional,
             "content": {"application/json": {"schema": body}},
         }
     return operation
@@ -108,7 +112,7 @@ def _parameter(field: Field, in_path: list[str]) -> Schema:
 
 
 def _message(descriptor: Any) -> Schema:
-    fields = list(fields_of(descriptor))
+    fields = list(flat_fields_of(descriptor))
     return {} if any(field.json_form for field in fields) else _object(fields)
 
 

@@ -12,9 +12,13 @@ from clawplane.core import codec
 from clawplane.core.errors import InvalidArgument, ServiceUnavailable, TooLarge
 from clawplane.core.rpcs import MAX_REQUEST_BYTES
 from clawplane.core.tasks import background
-from clawplane.facade.routes import QUERY_ALIASES
+from clawplane.facade.routes import QUERY_ALIASES, Route
 
 T = TypeVar("T")
+
+
+def address_of(request: Request) -> str:
+    return str((request.scope.get("client") or [""])[0])
 
 
 def query_of(request: Request) -> dict[str, str]:
@@ -23,11 +27,16 @@ def query_of(request: Request) -> dict[str, str]:
     return {QUERY_ALIASES.get(name, name): value for name, value in request.query_params.items()}
 
 
-async def read_request(request: Request, kind: type[Message]) -> Message:
+async def read_request(request: Request, route: Route) -> Message:
     """Fields come from the path, and the body or else the query. `profile` may be in either."""
-    query = query_of(request)
+    query, kind = query_of(request), route.request
     if request.method in ("POST", "PUT"):
-        fields = await _read_body(request)
+        try:
+            fields = await _read_body(request, route)
+        except InvalidArgument:
+            if not route.body_optional:
+                raise
+            fields = {}
         if profile := query.get("profile"):
             if fields.get("profile") not in (None, "", profile):
                 raise InvalidArgument(
@@ -51,7 +60,7 @@ async def while_connected(receive: Receive, work: Coroutine[Any, Any, T]) -> T:
         return await work
 
 
-async def _read_body(request: Request) -> dict[str, Any]:
+async def _read_body(request: Request, route: Route) -> dict[str, Any]:
     too_large = TooLarge(
         f"The body must be at most {MAX_REQUEST_BYTES // 2**20} MiB.", field="body"
     )
@@ -67,5 +76,5 @@ async def _read_body(request: Request) -> dict[str, Any]:
     except (ValueError, RecursionError, ClientDisconnect):
         raise InvalidArgument("Invalid JSON payload.", field="body") from None
     if not isinstance(fields, dict):
-        raise InvalidArgument("Invalid intent payload.", field="body")
+        raise InvalidArgument(f"Invalid {route.body_name} payload.", field="body")
     return fields

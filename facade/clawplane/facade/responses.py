@@ -21,6 +21,7 @@ _STATUSES = {
     StatusCode.NOT_FOUND: 404,
     StatusCode.ABORTED: 409,
     StatusCode.OUT_OF_RANGE: 413,
+    StatusCode.RESOURCE_EXHAUSTED: 429,
     StatusCode.UNAVAILABLE: 503,
 }
 
@@ -33,7 +34,10 @@ def json_response(
 
 
 def error_response(error: PlaneError) -> Response:
-    body, status = codec.to_json(error.to_proto()), _STATUSES.get(error.status, 500)
+    body, status = (
+        {"ok": False, **codec.to_json(error.to_proto())},
+        _STATUSES.get(error.status, 500),
+    )
     if isinstance(error, GatewayUnavailable):
         body["reason"] = "gateway_unavailable"
     return json_response(body, status, {"www-authenticate": "Bearer"} if status == 401 else None)

@@ -6,16 +6,26 @@ from typing import Any
 
 from google.protobuf.message import Message
 
+from clawplane.core import codec
 from clawplane.core.rpcs import RPCS, Rpc
 from clawplane.v1 import (
     agent_pb2,
     approval_pb2,
+    audit_pb2,
+    cron_pb2,
     event_pb2,
+    file_pb2,
     gateway_pb2,
+    permission_pb2,
     profile_pb2,
     run_pb2,
+    session_pb2,
+    skill_pb2,
     status_pb2,
+    studio_pb2,
+    token_pb2,
     transcript_pb2,
+    trash_pb2,
 )
 
 STREAM_PATH = "/api/runtime/stream"
@@ -25,14 +35,22 @@ QUERY_ALIASES = {"agent": "agentId", "session": "sessionKey"}
 
 
 class Envelope(Enum):
-    READ = "enabled"  # {enabled: true, ...fields}
-    INTENT = "payload"  # {ok: true, payload}
-    SETTINGS = "ok"  # {ok: true, ...fields}
+    """What an RPC's response is wrapped in: a flag that is true, and a key that holds it."""
 
-    def wrap(self, body: Any) -> dict[str, Any]:
-        if self is Envelope.INTENT:
-            return {"ok": True, "payload": body}
-        return {self.value: True, **body}
+    READ = ("enabled", "")
+    PAYLOAD = ("ok", "payload")
+    OK = ("ok", "")
+    RESULT = ("", "result")
+    PLAIN = ("", "")
+    # The response's `content`, as its `content_type`.
+    FILE = ("", "content")
+
+    def wrap(self, response: Message) -> dict[str, Any]:
+        (flag, key), body = self.value, codec.to_json(response)
+        wrapped = ({flag: True} if flag else {}) | ({key: body} if key else body)
+        if key and (freshness := getattr(response, "freshness", None)):
+            wrapped["freshness"] = codec.to_json(freshness)
+        return wrapped
 
 
 @dataclass(frozen=True)
@@ -45,14 +63,26 @@ class Route:
     when: tuple[str, ...] = ()
     # The answer changes only when the log does, and is asked for often enough to keep.
     cached: bool = False
+    # A missing or malformed body counts as empty.
+    body_optional: bool = False
+    # What an error calls the body, in Studio's words.
+    body_name: str = "intent"
 
     @property
     def rpc(self) -> Rpc:
         return RPCS[self.request]
 
 
-def _intent(name: str, request: type[Message]) -> Route:
-    return Route("POST", f"/api/intents/{name}", request, Envelope.INTENT)
+def _read(name: str, request: type[Message], envelope: Envelope = Envelope.READ) -> Route:
+    return Route("GET", f"/api/runtime/{name}", request, envelope)
+
+
+def _intent(name: str, request: type[Message], envelope: Envelope = Envelope.PAYLOAD) -> Route:
+    return Route("POST", f"/api/intents/{name}", request, envelope)
+
+
+def _on_disk(verb: str, path: str, request: type[Message]) -> Route:
+    return Route(verb, path, request, Envelope.RESULT, body_name="request")
 
 
 _HISTORY = "/api/runtime/agents/{agentId:path}/history"
@@ -67,19 +97,71 @@ _TRANSCRIPT_KEYS = (
 )
 
 ROUTES = (
+    # The log
     Route("GET", "/api/runtime/summary", status_pb2.GetSummaryRequest, cached=True),
-    Route("GET", "/api/runtime/agents", agent_pb2.ListAgentsRequest),
     Route("GET", _HISTORY, transcript_pb2.GetTranscriptRequest, when=_TRANSCRIPT_KEYS),
     Route("GET", _HISTORY, event_pb2.ListAgentEventsRequest),
-    Route("GET", "/api/runtime/runs", run_pb2.ListRunsRequest),
-    Route("GET", "/api/runtime/runs/{runId:path}", run_pb2.GetRunRequest),
-    Route("GET", "/api/runtime/approvals", approval_pb2.ListApprovalsRequest),
-    Route("POST", "/api/runtime/call", gateway_pb2.CallGatewayRequest, Envelope.INTENT),
+    _read("search", transcript_pb2.SearchRequest),
+    _read("audit", audit_pb2.ListAuditRequest),
+    # Runs, approvals and sessions
+    _read("runs", run_pb2.ListRunsRequest),
+    _read("runs/{runId:path}", run_pb2.GetRunRequest),
     _intent("chat-send", run_pb2.SendMessageRequest),
     _intent("chat-abort", run_pb2.AbortRunRequest),
     _intent("agent-wait", run_pb2.WaitRunRequest),
+    _read("approvals", approval_pb2.ListApprovalsRequest),
     _intent("exec-approval-resolve", approval_pb2.ResolveApprovalRequest),
-    Route("GET", _PROFILES, profile_pb2.ListProfilesRequest, Envelope.SETTINGS),
-    Route("PUT", _PROFILES + "/{name}", profile_pb2.PutProfileRequest, Envelope.SETTINGS),
-    Route("DELETE", _PROFILES + "/{name}", profile_pb2.DeleteProfileRequest, Envelope.SETTINGS),
+    _read("sessions", session_pb2.ListSessionsRequest, Envelope.PAYLOAD),
+    _read("chat-history", transcript_pb2.GetChatHistoryRequest, Envelope.PAYLOAD),
+    _read("agents/{agentId:path}/preview", transcript_pb2.GetPreviewRequest),
+    _intent("sessions-reset", session_pb2.ResetSessionRequest),
+    _intent("session-settings-sync", session_pb2.UpdateSessionRequest),
+    # Agents
+    _read("agents", agent_pb2.ListAgentsRequest),
+    Route("POST", "/api/runtime/fleet", studio_pb2.GetFleetRequest, body_optional=True),
+    _intent("agent-create", agent_pb2.CreateAgentRequest),
+    _intent("agent-rename", agent_pb2.RenameAgentRequest),
+    _intent("agent-delete", agent_pb2.DeleteAgentRequest),
+    _read("trash", trash_pb2.ListTrashRequest),
+    _intent("agent-restore", trash_pb2.RestoreAgentRequest),
+    _on_disk("POST", "/api/runtime/agent-state", trash_pb2.TrashAgentStateRequest),
+    _on_disk("PUT", "/api/runtime/agent-state", trash_pb2.RestoreAgentStateRequest),
+    _read("agent-file", file_pb2.GetAgentFileRequest, Envelope.PAYLOAD),
+    _intent("agent-file-set", file_pb2.SetAgentFileRequest),
+    _read("media", file_pb2.GetMediaRequest, Envelope.FILE),
+    _intent("agent-permissions-update", permission_pb2.UpdatePermissionsRequest, Envelope.OK),
+    _intent("exec-approvals-set", permission_pb2.SetExecApprovalsRequest, Envelope.OK),
+    # Schedules and skills
+    _read("cron", cron_pb2.ListCronJobsRequest, Envelope.PAYLOAD),
+    _intent("cron-add", cron_pb2.AddCronJobRequest),
+    _intent("cron-run", cron_pb2.RunCronJobRequest),
+    _intent("cron-remove", cron_pb2.RemoveCronJobRequest),
+    _intent("cron-remove-agent", cron_pb2.RemoveAgentCronJobsRequest),
+    _intent("cron-restore", cron_pb2.RestoreCronJobsRequest),
+    _read("skills/status", skill_pb2.ListSkillsRequest, Envelope.PAYLOAD),
+    _intent("skills-install", skill_pb2.InstallSkillRequest),
+    _intent("skills-update", skill_pb2.UpdateSkillRequest),
+    _on_disk("POST", "/api/intents/skills-remove", skill_pb2.RemoveSkillRequest),
+    _intent("agent-skills-allowlist", skill_pb2.SetSkillAllowlistRequest),
+    # Gateways and profiles
+    _read("config", gateway_pb2.GetConfigRequest, Envelope.PAYLOAD),
+    _read("models", gateway_pb2.ListModelsRequest, Envelope.PAYLOAD),
+    Route("POST", "/api/runtime/call", gateway_pb2.CallGatewayRequest, Envelope.PAYLOAD),
+    Route("POST", "/api/runtime/disconnect", profile_pb2.DisconnectRequest, body_optional=True),
+    Route("GET", _PROFILES, profile_pb2.ListProfilesRequest, Envelope.OK),
+    Route("PUT", _PROFILES + "/{name}", profile_pb2.PutProfileRequest, Envelope.OK),
+    Route("DELETE", _PROFILES + "/{name}", profile_pb2.DeleteProfileRequest, Envelope.OK),
+    Route("GET", "/api/studio", studio_pb2.GetStudioSettingsRequest, Envelope.PLAIN),
+    Route(
+        "PUT",
+        "/api/studio",
+        studio_pb2.UpdateStudioSettingsRequest,
+        Envelope.PLAIN,
+        body_name="settings",
+    ),
+    Route("POST", "/api/studio/test-connection", profile_pb2.TestConnectionRequest, Envelope.PLAIN),
+    # Access
+    Route("GET", "/api/studio/tokens", token_pb2.ListTokensRequest, Envelope.OK),
+    _intent("token-create", token_pb2.CreateTokenRequest),
+    _intent("token-revoke", token_pb2.RevokeTokenRequest),
 )

@@ -3,18 +3,21 @@
 import asyncio
 import socket
 from collections.abc import AsyncIterator, Collection, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 
 import uvicorn
 from starlette.types import ASGIApp
 
 from clawplane.core.client import Client
+from clawplane.core.errors import PlaneError
 from clawplane.core.tasks import background
 from clawplane.facade.access import Access
 from clawplane.facade.app import create_app
+from clawplane.facade.door import Door
 from clawplane.facade.grpc_listener import serving_grpc
 from clawplane.facade.hub import Hub
+from clawplane.facade.tokens import Tokens
 
 # How long requests get to finish when we stop.
 _DRAIN_SECONDS = 0.25
@@ -32,14 +35,15 @@ class Options:
 @asynccontextmanager
 async def running(options: Options, client: Client) -> AsyncIterator[int]:
     """Serves HTTP and gRPC, and yields the gRPC port."""
-    access, hub = (
-        Access(options.token, options.allowed_hosts),
-        Hub(client, options.heartbeat_seconds),
-    )
+    tokens, hub = Tokens(options.token), Hub(client, options.heartbeat_seconds)
+    access, door = Access(tokens, options.token, options.allowed_hosts), Door(client, tokens)
+    with suppress(PlaneError, TimeoutError):  # the projection may start after us
+        await asyncio.wait_for(tokens.refresh(client), 2)
+        tokens.current = True
     async with (
-        background(hub.follow_forever(), hub.beat_forever()),
-        serving_grpc(client, access, options.grpc_address) as grpc_port,
-        _serving_http(create_app(client, hub, access), options.http_socket),
+        background(hub.follow_forever(), hub.beat_forever(), tokens.follow_forever(client)),
+        serving_grpc(door, access, options.grpc_address) as grpc_port,
+        _serving_http(create_app(door, hub, access, tokens), options.http_socket),
     ):
         try:
             yield grpc_port

@@ -9,6 +9,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from clawplane.core.errors import PlaneError
 from clawplane.facade.access import SESSION_COOKIE, SESSION_SECONDS, Access
+from clawplane.facade.requests import address_of
 from clawplane.facade.responses import HEADERS, error_response
 
 PARAMETER = "access_token"
@@ -31,7 +32,9 @@ class SignIn:
 
     def _sign_in(self, request: Request) -> Response:
         try:
-            self._access.role_of_token(request.query_params[PARAMETER])
+            grant = self._access.by_token(
+                request.query_params[PARAMETER], address_of(request), time.time()
+            )
             self._access.check_host(request.headers)
         except PlaneError as error:
             return error_response(error)
@@ -43,7 +46,7 @@ class SignIn:
         response = RedirectResponse(location, 302, {**HEADERS, "referrer-policy": "no-referrer"})
         response.set_cookie(
             SESSION_COOKIE,
-            self._access.new_session(time.time()),
+            self._access.new_session(grant, time.time()),
             max_age=SESSION_SECONDS,
             httponly=True,
             samesite="lax",

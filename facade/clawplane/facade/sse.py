@@ -6,10 +6,12 @@ from contextlib import suppress
 
 from starlette.types import Receive, Scope, Send
 
-from clawplane.core.errors import ServiceUnavailable
+from clawplane.core.errors import ServiceUnavailable, Unauthenticated
 from clawplane.core.ring import Filter
+from clawplane.core.tasks import background
 from clawplane.facade.hub import Hub, render
 from clawplane.facade.requests import while_connected
+from clawplane.facade.tokens import Grant
 from clawplane.v1.log_pb2 import OpenCursorResponse
 
 _HEADERS = [
@@ -30,19 +32,22 @@ def read_cursor(headers: Mapping[str, str], query: Mapping[str, str]) -> int:
 class EventStream:
     """An ASGI response."""
 
-    def __init__(self, hub: Hub, opened: OpenCursorResponse) -> None:
+    def __init__(self, hub: Hub, grant: Grant, opened: OpenCursorResponse) -> None:
+        self._grant = grant
         self._hub = hub
         self._opened = opened
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        with suppress(ServiceUnavailable):
-            await while_connected(receive, self._write(send))
+        await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
+        with suppress(ServiceUnavailable, Unauthenticated):  # the client left, or was revoked
+            async with background(self._grant.fail_when_revoked()):
+                await while_connected(receive, self._write(send))
+        await send({"type": "http.response.body", "body": b""})
 
     async def _write(self, send: Send) -> None:
         hub, opened = self._hub, self._opened
         wanted, cursor = Filter.of(opened.filter), opened.cursor
         era, heartbeats = hub.era, hub.heartbeats
-        await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
         # Some proxies hold the headers back until there is a body.
         piece = render([cursor], [opened.reset])[0] if opened.reset else _HEARTBEAT
         while era == hub.era:
@@ -59,4 +64,3 @@ class EventStream:
                     piece, cursor = await hub.read(wanted, cursor)
                 except ServiceUnavailable:
                     await asyncio.sleep(0.5)
-        await send({"type": "http.response.body", "body": b""})

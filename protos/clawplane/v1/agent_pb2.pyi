@@ -61,3 +61,51 @@ class ListAgentsResponse(_message.Message):
     next_page_token: str
     freshness: _status_pb2.Freshness
     def __init__(self, agents: _Optional[_Iterable[_Union[Agent, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., freshness: _Optional[_Union[_status_pb2.Freshness, _Mapping]] = ...) -> None: ...
+
+class CreateAgentRequest(_message.Message):
+    __slots__ = ("profile", "name")
+    PROFILE_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    profile: str
+    name: str
+    def __init__(self, profile: _Optional[str] = ..., name: _Optional[str] = ...) -> None: ...
+
+class CreateAgentResponse(_message.Message):
+    __slots__ = ("agent_id", "payload")
+    AGENT_ID_FIELD_NUMBER: _ClassVar[int]
+    PAYLOAD_FIELD_NUMBER: _ClassVar[int]
+    agent_id: str
+    payload: bytes
+    def __init__(self, agent_id: _Optional[str] = ..., payload: _Optional[bytes] = ...) -> None: ...
+
+class RenameAgentRequest(_message.Message):
+    __slots__ = ("profile", "agent_id", "name")
+    PROFILE_FIELD_NUMBER: _ClassVar[int]
+    AGENT_ID_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    profile: str
+    agent_id: str
+    name: str
+    def __init__(self, profile: _Optional[str] = ..., agent_id: _Optional[str] = ..., name: _Optional[str] = ...) -> None: ...
+
+class RenameAgentResponse(_message.Message):
+    __slots__ = ("payload",)
+    PAYLOAD_FIELD_NUMBER: _ClassVar[int]
+    payload: bytes
+    def __init__(self, payload: _Optional[bytes] = ...) -> None: ...
+
+class DeleteAgentRequest(_message.Message):
+    __slots__ = ("profile", "agent_id")
+    PROFILE_FIELD_NUMBER: _ClassVar[int]
+    AGENT_ID_FIELD_NUMBER: _ClassVar[int]
+    profile: str
+    agent_id: str
+    def __init__(self, profile: _Optional[str] = ..., agent_id: _Optional[str] = ...) -> None: ...
+
+class DeleteAgentResponse(_message.Message):
+    __slots__ = ("trash_id", "payload")
+    TRASH_ID_FIELD_NUMBER: _ClassVar[int]
+    PAYLOAD_FIELD_NUMBER: _ClassVar[int]
+    trash_id: str
+    payload: bytes
+    def __init__(self, trash_id: _Optional[str] = ..., payload: _Optional[bytes] = ...) -> None: ...

@@ -40,6 +40,21 @@ class AgentServiceStub:
                 request_serializer=clawplane_dot_v1_dot_agent__pb2.ListAgentsRequest.SerializeToString,
                 response_deserializer=clawplane_dot_v1_dot_agent__pb2.ListAgentsResponse.FromString,
                 _registered_method=True)
+        self.CreateAgent = channel.unary_unary(
+                '/clawplane.v1.AgentService/CreateAgent',
+                request_serializer=clawplane_dot_v1_dot_agent__pb2.CreateAgentRequest.SerializeToString,
+                response_deserializer=clawplane_dot_v1_dot_agent__pb2.CreateAgentResponse.FromString,
+                _registered_method=True)
+        self.RenameAgent = channel.unary_unary(
+                '/clawplane.v1.AgentService/RenameAgent',
+                request_serializer=clawplane_dot_v1_dot_agent__pb2.RenameAgentRequest.SerializeToString,
+                response_deserializer=clawplane_dot_v1_dot_agent__pb2.RenameAgentResponse.FromString,
+                _registered_method=True)
+        self.DeleteAgent = channel.unary_unary(
+                '/clawplane.v1.AgentService/DeleteAgent',
+                request_serializer=clawplane_dot_v1_dot_agent__pb2.DeleteAgentRequest.SerializeToString,
+                response_deserializer=clawplane_dot_v1_dot_agent__pb2.DeleteAgentResponse.FromString,
+                _registered_method=True)
 
 
 class AgentServiceServicer:
@@ -53,6 +68,28 @@ class AgentServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CreateAgent(self, request, context):
+        """Creates an agent, which asks before it runs commands. It can be used as soon as this returns.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RenameAgent(self, request, context):
+        """Changes an agent's name. Its id stays.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteAgent(self, request, context):
+        """Deletes an agent with its schedules, so that `TrashService` can bring it back. If a step fails,
+        the earlier ones are undone. `main` and the runtime's default agent are refused.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_AgentServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -60,6 +97,21 @@ def add_AgentServiceServicer_to_server(servicer, server):
                     servicer.ListAgents,
                     request_deserializer=clawplane_dot_v1_dot_agent__pb2.ListAgentsRequest.FromString,
                     response_serializer=clawplane_dot_v1_dot_agent__pb2.ListAgentsResponse.SerializeToString,
+            ),
+            'CreateAgent': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateAgent,
+                    request_deserializer=clawplane_dot_v1_dot_agent__pb2.CreateAgentRequest.FromString,
+                    response_serializer=clawplane_dot_v1_dot_agent__pb2.CreateAgentResponse.SerializeToString,
+            ),
+            'RenameAgent': grpc.unary_unary_rpc_method_handler(
+                    servicer.RenameAgent,
+                    request_deserializer=clawplane_dot_v1_dot_agent__pb2.RenameAgentRequest.FromString,
+                    response_serializer=clawplane_dot_v1_dot_agent__pb2.RenameAgentResponse.SerializeToString,
+            ),
+            'DeleteAgent': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteAgent,
+                    request_deserializer=clawplane_dot_v1_dot_agent__pb2.DeleteAgentRequest.FromString,
+                    response_serializer=clawplane_dot_v1_dot_agent__pb2.DeleteAgentResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -90,6 +142,87 @@ class AgentService:
             '/clawplane.v1.AgentService/ListAgents',
             clawplane_dot_v1_dot_agent__pb2.ListAgentsRequest.SerializeToString,
             clawplane_dot_v1_dot_agent__pb2.ListAgentsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateAgent(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/clawplane.v1.AgentService/CreateAgent',
+            clawplane_dot_v1_dot_agent__pb2.CreateAgentRequest.SerializeToString,
+            clawplane_dot_v1_dot_agent__pb2.CreateAgentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RenameAgent(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/clawplane.v1.AgentService/RenameAgent',
+            clawplane_dot_v1_dot_agent__pb2.RenameAgentRequest.SerializeToString,
+            clawplane_dot_v1_dot_agent__pb2.RenameAgentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteAgent(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/clawplane.v1.AgentService/DeleteAgent',
+            clawplane_dot_v1_dot_agent__pb2.DeleteAgentRequest.SerializeToString,
+            clawplane_dot_v1_dot_agent__pb2.DeleteAgentResponse.FromString,
             options,
             channel_credentials,
             insecure,

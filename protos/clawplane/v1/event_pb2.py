@@ -29,7 +29,7 @@ from clawplane.v1 import status_pb2 as clawplane_dot_v1_dot_status__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63lawplane/v1/event.proto\x12\x0c\x63lawplane.v1\x1a\x1b\x63lawplane/v1/approval.proto\x1a\x1a\x63lawplane/v1/options.proto\x1a\x16\x63lawplane/v1/run.proto\x1a\x19\x63lawplane/v1/status.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe9\x05\n\x05\x45vent\x12\n\n\x02id\x18\x01 \x01(\x03\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07profile\x18\x03 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x04 \x01(\t\x12\x13\n\x0bsession_key\x18\x05 \x01(\t\x12\x0e\n\x06run_id\x18\x06 \x01(\t\x12\x12\n\x04json\x18\x07 \x01(\x0c\x42\x04\xd8\xf3\x18\x01\x12\x33\n\rgateway_event\x18\x08 \x01(\x0b\x32\x1a.clawplane.v1.GatewayEventH\x00\x12\x32\n\x0eruntime_status\x18\t \x01(\x0b\x32\x18.clawplane.v1.ConnectionH\x00\x12/\n\x0bruntime_gap\x18\n \x01(\x0b\x32\x18.clawplane.v1.RuntimeGapH\x00\x12\x33\n\rruntime_reset\x18\x0b \x01(\x0b\x32\x1a.clawplane.v1.RuntimeResetH\x00\x12\x35\n\x0eruntime_agents\x18\x0c \x01(\x0b\x32\x1b.clawplane.v1.RuntimeAgentsH\x00\x12\x39\n\x10runtime_profiles\x18\r \x01(\x0b\x32\x1d.clawplane.v1.RuntimeProfilesH\x00\x12/\n\x0brun_started\x18\x0e \x01(\x0b\x32\x18.clawplane.v1.RunStartedH\x00\x12-\n\nrun_linked\x18\x0f \x01(\x0b\x32\x17.clawplane.v1.RunLinkedH\x00\x12+\n\trun_ended\x18\x10 \x01(\x0b\x32\x16.clawplane.v1.RunEndedH\x00\x12\x39\n\x10\x61pproval_expired\x18\x11 \x01(\x0b\x32\x1d.clawplane.v1.ApprovalExpiredH\x00\x12=\n\x12runtime_reconciled\x18\x12 \x01(\x0b\x32\x1f.clawplane.v1.RuntimeReconciledH\x00\x42\x06\n\x04\x62ody\"\xc3\x01\n\x0cGatewayEvent\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\trecovered\x18\x02 \x01(\x08\x12\x0f\n\x05reply\x18\x03 \x01(\tH\x00\x12\x12\n\x08thinking\x18\x04 \x01(\tH\x00\x12+\n\ttool_call\x18\x05 \x01(\x0b\x32\x16.clawplane.v1.ToolCallH\x00\x12*\n\x08\x61pproval\x18\x06 \x01(\x0b\x32\x16.clawplane.v1.ApprovalH\x00\x12\x0c\n\x04last\x18\x07 \x01(\x08\x42\x06\n\x04view\"F\n\x08ToolCall\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x10\n\x08\x66inished\x18\x03 \x01(\x08\x12\x0e\n\x06\x66\x61iled\x18\x04 \x01(\x08\"G\n\nRuntimeGap\x12\x0e\n\x06reason\x18\x01 \x01(\t\x12)\n\x05since\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x13\n\x11RuntimeReconciled\"\x1e\n\x0cRuntimeReset\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\x03\"\x80\x01\n\rRuntimeAgents\x12\x31\n\x06\x61gents\x18\x01 \x03(\x0b\x32!.clawplane.v1.RuntimeAgents.Entry\x1a<\n\x05\x45ntry\x12\x10\n\x08\x61gent_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x13\n\x0bsession_key\x18\x03 \x01(\t\"1\n\x0fRuntimeProfiles\x12\r\n\x05names\x18\x01 \x03(\t\x12\x0f\n\x07\x64\x65\x66\x61ult\x18\x02 \x01(\t\"S\n\nRunStarted\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x13\n\x0bsession_key\x18\x02 \x01(\t\x12\x14\n\x07message\x18\x03 \x01(\tH\x00\x88\x01\x01\x42\n\n\x08_message\"6\n\tRunLinked\x12\x13\n\x0b\x61pproval_id\x18\x01 \x01(\t\x12\x14\n\x0c\x66ollow_up_id\x18\x02 \x01(\t\"\xc0\x01\n\x08RunEnded\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x13\n\x0bsession_key\x18\x02 \x01(\t\x12%\n\x05state\x18\x03 \x01(\x0e\x32\x16.clawplane.v1.RunState\x12\x12\n\x05\x65rror\x18\x04 \x01(\tH\x00\x88\x01\x01\x12\x18\n\x0bmerged_into\x18\x05 \x01(\tH\x01\x88\x01\x01\x12\x14\n\x07refused\x18\x06 \x01(\x08H\x02\x88\x01\x01\x42\x08\n\x06_errorB\x0e\n\x0c_merged_intoB\n\n\x08_refused\"-\n\x0f\x41pprovalExpired\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"E\n\x0b\x45ventFilter\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x02 \x01(\t\x12\x13\n\x0bsession_key\x18\x03 \x01(\t\"f\n\x13StreamEventsRequest\x12)\n\x06\x66ilter\x18\x01 \x01(\x0b\x32\x19.clawplane.v1.EventFilter\x12\x10\n\x08\x61\x66ter_id\x18\x02 \x01(\x03\x12\x12\n\nfrom_start\x18\x03 \x01(\x08\";\n\x14StreamEventsResponse\x12#\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x13.clawplane.v1.Event\"J\n\x0fWatchRunRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x14\n\x06run_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x10\n\x08\x61\x66ter_id\x18\x03 \x01(\x03\"W\n\x10WatchRunResponse\x12#\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x13.clawplane.v1.Event\x12\x1e\n\x03run\x18\x02 \x01(\x0b\x32\x11.clawplane.v1.Run\"v\n\x16ListAgentEventsRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x16\n\x08\x61gent_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x13\n\x05limit\x18\x03 \x01(\x05\x42\x04\xe8\xf3\x18\x01\x12\x1e\n\x10\x62\x65\x66ore_outbox_id\x18\x04 \x01(\x03\x42\x04\xe8\xf3\x18\x01\"\xd4\x02\n\x17ListAgentEventsResponse\x12\x10\n\x08\x61gent_id\x18\x01 \x01(\t\x12<\n\x07\x65ntries\x18\x02 \x03(\x0b\x32+.clawplane.v1.ListAgentEventsResponse.Entry\x12\x10\n\x08has_more\x18\x03 \x01(\x08\x12(\n\x15next_before_outbox_id\x18\x04 \x01(\x03\x42\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x12*\n\tfreshness\x18\x05 \x01(\x0b\x32\x17.clawplane.v1.Freshness\x1ag\n\x05\x45ntry\x12\n\n\x02id\x18\x01 \x01(\x03\x12\"\n\x05\x65vent\x18\x02 \x01(\x0b\x32\x13.clawplane.v1.Event\x12.\n\ncreated_at\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x18\n\x16_next_before_outbox_id2\xb2\x02\n\x0c\x45ventService\x12\x61\n\x0cStreamEvents\x12!.clawplane.v1.StreamEventsRequest\x1a\".clawplane.v1.StreamEventsResponse\"\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x01\x30\x01\x12U\n\x08WatchRun\x12\x1d.clawplane.v1.WatchRunRequest\x1a\x1e.clawplane.v1.WatchRunResponse\"\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x01\x30\x01\x12h\n\x0fListAgentEvents\x12$.clawplane.v1.ListAgentEventsRequest\x1a%.clawplane.v1.ListAgentEventsResponse\"\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63lawplane/v1/event.proto\x12\x0c\x63lawplane.v1\x1a\x1b\x63lawplane/v1/approval.proto\x1a\x1a\x63lawplane/v1/options.proto\x1a\x16\x63lawplane/v1/run.proto\x1a\x19\x63lawplane/v1/status.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe9\x05\n\x05\x45vent\x12\n\n\x02id\x18\x01 \x01(\x03\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07profile\x18\x03 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x04 \x01(\t\x12\x13\n\x0bsession_key\x18\x05 \x01(\t\x12\x0e\n\x06run_id\x18\x06 \x01(\t\x12\x12\n\x04json\x18\x07 \x01(\x0c\x42\x04\xd8\xf3\x18\x01\x12\x33\n\rgateway_event\x18\x08 \x01(\x0b\x32\x1a.clawplane.v1.GatewayEventH\x00\x12\x32\n\x0eruntime_status\x18\t \x01(\x0b\x32\x18.clawplane.v1.ConnectionH\x00\x12/\n\x0bruntime_gap\x18\n \x01(\x0b\x32\x18.clawplane.v1.RuntimeGapH\x00\x12\x33\n\rruntime_reset\x18\x0b \x01(\x0b\x32\x1a.clawplane.v1.RuntimeResetH\x00\x12\x35\n\x0eruntime_agents\x18\x0c \x01(\x0b\x32\x1b.clawplane.v1.RuntimeAgentsH\x00\x12\x39\n\x10runtime_profiles\x18\r \x01(\x0b\x32\x1d.clawplane.v1.RuntimeProfilesH\x00\x12/\n\x0brun_started\x18\x0e \x01(\x0b\x32\x18.clawplane.v1.RunStartedH\x00\x12-\n\nrun_linked\x18\x0f \x01(\x0b\x32\x17.clawplane.v1.RunLinkedH\x00\x12+\n\trun_ended\x18\x10 \x01(\x0b\x32\x16.clawplane.v1.RunEndedH\x00\x12\x39\n\x10\x61pproval_expired\x18\x11 \x01(\x0b\x32\x1d.clawplane.v1.ApprovalExpiredH\x00\x12=\n\x12runtime_reconciled\x18\x12 \x01(\x0b\x32\x1f.clawplane.v1.RuntimeReconciledH\x00\x42\x06\n\x04\x62ody\"\xc3\x01\n\x0cGatewayEvent\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\trecovered\x18\x02 \x01(\x08\x12\x0f\n\x05reply\x18\x03 \x01(\tH\x00\x12\x12\n\x08thinking\x18\x04 \x01(\tH\x00\x12+\n\ttool_call\x18\x05 \x01(\x0b\x32\x16.clawplane.v1.ToolCallH\x00\x12*\n\x08\x61pproval\x18\x06 \x01(\x0b\x32\x16.clawplane.v1.ApprovalH\x00\x12\x0c\n\x04last\x18\x07 \x01(\x08\x42\x06\n\x04view\"F\n\x08ToolCall\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x10\n\x08\x66inished\x18\x03 \x01(\x08\x12\x0e\n\x06\x66\x61iled\x18\x04 \x01(\x08\"G\n\nRuntimeGap\x12\x0e\n\x06reason\x18\x01 \x01(\t\x12)\n\x05since\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x13\n\x11RuntimeReconciled\"\x1e\n\x0cRuntimeReset\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\x03\"\x80\x01\n\rRuntimeAgents\x12\x31\n\x06\x61gents\x18\x01 \x03(\x0b\x32!.clawplane.v1.RuntimeAgents.Entry\x1a<\n\x05\x45ntry\x12\x10\n\x08\x61gent_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x13\n\x0bsession_key\x18\x03 \x01(\t\"1\n\x0fRuntimeProfiles\x12\r\n\x05names\x18\x01 \x03(\t\x12\x0f\n\x07\x64\x65\x66\x61ult\x18\x02 \x01(\t\"w\n\nRunStarted\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x13\n\x0bsession_key\x18\x02 \x01(\t\x12\x14\n\x07message\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x15\n\x08imported\x18\x04 \x01(\x08H\x01\x88\x01\x01\x42\n\n\x08_messageB\x0b\n\t_imported\"6\n\tRunLinked\x12\x13\n\x0b\x61pproval_id\x18\x01 \x01(\t\x12\x14\n\x0c\x66ollow_up_id\x18\x02 \x01(\t\"\xc0\x01\n\x08RunEnded\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x13\n\x0bsession_key\x18\x02 \x01(\t\x12%\n\x05state\x18\x03 \x01(\x0e\x32\x16.clawplane.v1.RunState\x12\x12\n\x05\x65rror\x18\x04 \x01(\tH\x00\x88\x01\x01\x12\x18\n\x0bmerged_into\x18\x05 \x01(\tH\x01\x88\x01\x01\x12\x14\n\x07refused\x18\x06 \x01(\x08H\x02\x88\x01\x01\x42\x08\n\x06_errorB\x0e\n\x0c_merged_intoB\n\n\x08_refused\"-\n\x0f\x41pprovalExpired\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"E\n\x0b\x45ventFilter\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x02 \x01(\t\x12\x13\n\x0bsession_key\x18\x03 \x01(\t\"f\n\x13StreamEventsRequest\x12)\n\x06\x66ilter\x18\x01 \x01(\x0b\x32\x19.clawplane.v1.EventFilter\x12\x10\n\x08\x61\x66ter_id\x18\x02 \x01(\x03\x12\x12\n\nfrom_start\x18\x03 \x01(\x08\";\n\x14StreamEventsResponse\x12#\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x13.clawplane.v1.Event\"J\n\x0fWatchRunRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x14\n\x06run_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x10\n\x08\x61\x66ter_id\x18\x03 \x01(\x03\"W\n\x10WatchRunResponse\x12#\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x13.clawplane.v1.Event\x12\x1e\n\x03run\x18\x02 \x01(\x0b\x32\x11.clawplane.v1.Run\"v\n\x16ListAgentEventsRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x16\n\x08\x61gent_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x13\n\x05limit\x18\x03 \x01(\x05\x42\x04\xe8\xf3\x18\x01\x12\x1e\n\x10\x62\x65\x66ore_outbox_id\x18\x04 \x01(\x03\x42\x04\xe8\xf3\x18\x01\"\xd4\x02\n\x17ListAgentEventsResponse\x12\x10\n\x08\x61gent_id\x18\x01 \x01(\t\x12<\n\x07\x65ntries\x18\x02 \x03(\x0b\x32+.clawplane.v1.ListAgentEventsResponse.Entry\x12\x10\n\x08has_more\x18\x03 \x01(\x08\x12(\n\x15next_before_outbox_id\x18\x04 \x01(\x03\x42\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x12*\n\tfreshness\x18\x05 \x01(\x0b\x32\x17.clawplane.v1.Freshness\x1ag\n\x05\x45ntry\x12\n\n\x02id\x18\x01 \x01(\x03\x12\"\n\x05\x65vent\x18\x02 \x01(\x0b\x32\x13.clawplane.v1.Event\x12.\n\ncreated_at\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x18\n\x16_next_before_outbox_id\"\xa2\x02\n\x13ImportEventsRequest\x12\x15\n\x07profile\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x14\n\x06source\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x37\n\x06\x65vents\x18\x03 \x03(\x0b\x32\'.clawplane.v1.ImportEventsRequest.Heard\x12\x0c\n\x04last\x18\x04 \x01(\x08\x1a\x96\x01\n\x05Heard\x12\n\n\x02id\x18\x01 \x01(\x03\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x10\n\x03seq\x18\x04 \x01(\x03H\x00\x88\x01\x01\x12\x18\n\x10\x63onnection_epoch\x18\x05 \x01(\t\x12\x15\n\x07payload\x18\x06 \x01(\x0c\x42\x04\xd0\xf3\x18\x01\x42\x06\n\x04_seq\"6\n\x14ImportEventsResponse\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x01 \x01(\x05\x12\x0f\n\x07through\x18\x02 \x01(\x03\x32\x97\x03\n\x0c\x45ventService\x12\x61\n\x0cStreamEvents\x12!.clawplane.v1.StreamEventsRequest\x1a\".clawplane.v1.StreamEventsResponse\"\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x01\x30\x01\x12U\n\x08WatchRun\x12\x1d.clawplane.v1.WatchRunRequest\x1a\x1e.clawplane.v1.WatchRunResponse\"\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x01\x30\x01\x12h\n\x0fListAgentEvents\x12$.clawplane.v1.ListAgentEventsRequest\x1a%.clawplane.v1.ListAgentEventsResponse\"\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x01\x12\x63\n\x0cImportEvents\x12!.clawplane.v1.ImportEventsRequest\x1a\".clawplane.v1.ImportEventsResponse\"\x0c\xc0\xf3\x18\x01\xc8\xf3\x18\x03\xd0\xf3\x18xb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -48,12 +48,20 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTAGENTEVENTSREQUEST'].fields_by_name['before_outbox_id']._serialized_options = b'\350\363\030\001'
   _globals['_LISTAGENTEVENTSRESPONSE'].fields_by_name['next_before_outbox_id']._loaded_options = None
   _globals['_LISTAGENTEVENTSRESPONSE'].fields_by_name['next_before_outbox_id']._serialized_options = b'\340\363\030\001'
+  _globals['_IMPORTEVENTSREQUEST_HEARD'].fields_by_name['payload']._loaded_options = None
+  _globals['_IMPORTEVENTSREQUEST_HEARD'].fields_by_name['payload']._serialized_options = b'\320\363\030\001'
+  _globals['_IMPORTEVENTSREQUEST'].fields_by_name['profile']._loaded_options = None
+  _globals['_IMPORTEVENTSREQUEST'].fields_by_name['profile']._serialized_options = b'\300\363\030\001'
+  _globals['_IMPORTEVENTSREQUEST'].fields_by_name['source']._loaded_options = None
+  _globals['_IMPORTEVENTSREQUEST'].fields_by_name['source']._serialized_options = b'\300\363\030\001'
   _globals['_EVENTSERVICE'].methods_by_name['StreamEvents']._loaded_options = None
   _globals['_EVENTSERVICE'].methods_by_name['StreamEvents']._serialized_options = b'\300\363\030\001\310\363\030\001'
   _globals['_EVENTSERVICE'].methods_by_name['WatchRun']._loaded_options = None
   _globals['_EVENTSERVICE'].methods_by_name['WatchRun']._serialized_options = b'\300\363\030\001\310\363\030\001'
   _globals['_EVENTSERVICE'].methods_by_name['ListAgentEvents']._loaded_options = None
   _globals['_EVENTSERVICE'].methods_by_name['ListAgentEvents']._serialized_options = b'\300\363\030\001\310\363\030\001'
+  _globals['_EVENTSERVICE'].methods_by_name['ImportEvents']._loaded_options = None
+  _globals['_EVENTSERVICE'].methods_by_name['ImportEvents']._serialized_options = b'\300\363\030\001\310\363\030\003\320\363\030x'
   _globals['_EVENT']._serialized_start=184
   _globals['_EVENT']._serialized_end=929
   _globals['_GATEWAYEVENT']._serialized_start=932
@@ -73,29 +81,35 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_RUNTIMEPROFILES']._serialized_start=1458
   _globals['_RUNTIMEPROFILES']._serialized_end=1507
   _globals['_RUNSTARTED']._serialized_start=1509
-  _globals['_RUNSTARTED']._serialized_end=1592
-  _globals['_RUNLINKED']._serialized_start=1594
-  _globals['_RUNLINKED']._serialized_end=1648
-  _globals['_RUNENDED']._serialized_start=1651
-  _globals['_RUNENDED']._serialized_end=1843
-  _globals['_APPROVALEXPIRED']._serialized_start=1845
-  _globals['_APPROVALEXPIRED']._serialized_end=1890
-  _globals['_EVENTFILTER']._serialized_start=1892
-  _globals['_EVENTFILTER']._serialized_end=1961
-  _globals['_STREAMEVENTSREQUEST']._serialized_start=1963
-  _globals['_STREAMEVENTSREQUEST']._serialized_end=2065
-  _globals['_STREAMEVENTSRESPONSE']._serialized_start=2067
-  _globals['_STREAMEVENTSRESPONSE']._serialized_end=2126
-  _globals['_WATCHRUNREQUEST']._serialized_start=2128
-  _globals['_WATCHRUNREQUEST']._serialized_end=2202
-  _globals['_WATCHRUNRESPONSE']._serialized_start=2204
-  _globals['_WATCHRUNRESPONSE']._serialized_end=2291
-  _globals['_LISTAGENTEVENTSREQUEST']._serialized_start=2293
-  _globals['_LISTAGENTEVENTSREQUEST']._serialized_end=2411
-  _globals['_LISTAGENTEVENTSRESPONSE']._serialized_start=2414
-  _globals['_LISTAGENTEVENTSRESPONSE']._serialized_end=2754
-  _globals['_LISTAGENTEVENTSRESPONSE_ENTRY']._serialized_start=2625
-  _globals['_LISTAGENTEVENTSRESPONSE_ENTRY']._serialized_end=2728
-  _globals['_EVENTSERVICE']._serialized_start=2757
-  _globals['_EVENTSERVICE']._serialized_end=3063
+  _globals['_RUNSTARTED']._serialized_end=1628
+  _globals['_RUNLINKED']._serialized_start=1630
+  _globals['_RUNLINKED']._serialized_end=1684
+  _globals['_RUNENDED']._serialized_start=1687
+  _globals['_RUNENDED']._serialized_end=1879
+  _globals['_APPROVALEXPIRED']._serialized_start=1881
+  _globals['_APPROVALEXPIRED']._serialized_end=1926
+  _globals['_EVENTFILTER']._serialized_start=1928
+  _globals['_EVENTFILTER']._serialized_end=1997
+  _globals['_STREAMEVENTSREQUEST']._serialized_start=1999
+  _globals['_STREAMEVENTSREQUEST']._serialized_end=2101
+  _globals['_STREAMEVENTSRESPONSE']._serialized_start=2103
+  _globals['_STREAMEVENTSRESPONSE']._serialized_end=2162
+  _globals['_WATCHRUNREQUEST']._serialized_start=2164
+  _globals['_WATCHRUNREQUEST']._serialized_end=2238
+  _globals['_WATCHRUNRESPONSE']._serialized_start=2240
+  _globals['_WATCHRUNRESPONSE']._serialized_end=2327
+  _globals['_LISTAGENTEVENTSREQUEST']._serialized_start=2329
+  _globals['_LISTAGENTEVENTSREQUEST']._serialized_end=2447
+  _globals['_LISTAGENTEVENTSRESPONSE']._serialized_start=2450
+  _globals['_LISTAGENTEVENTSRESPONSE']._serialized_end=2790
+  _globals['_LISTAGENTEVENTSRESPONSE_ENTRY']._serialized_start=2661
+  _globals['_LISTAGENTEVENTSRESPONSE_ENTRY']._serialized_end=2764
+  _globals['_IMPORTEVENTSREQUEST']._serialized_start=2793
+  _globals['_IMPORTEVENTSREQUEST']._serialized_end=3083
+  _globals['_IMPORTEVENTSREQUEST_HEARD']._serialized_start=2933
+  _globals['_IMPORTEVENTSREQUEST_HEARD']._serialized_end=3083
+  _globals['_IMPORTEVENTSRESPONSE']._serialized_start=3085
+  _globals['_IMPORTEVENTSRESPONSE']._serialized_end=3139
+  _globals['_EVENTSERVICE']._serialized_start=3142
+  _globals['_EVENTSERVICE']._serialized_end=3549
 # @@protoc_insertion_point(module_scope)

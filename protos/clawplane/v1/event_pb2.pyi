@@ -125,14 +125,16 @@ class RuntimeProfiles(_message.Message):
     def __init__(self, names: _Optional[_Iterable[str]] = ..., default: _Optional[str] = ...) -> None: ...
 
 class RunStarted(_message.Message):
-    __slots__ = ("run_id", "session_key", "message")
+    __slots__ = ("run_id", "session_key", "message", "imported")
     RUN_ID_FIELD_NUMBER: _ClassVar[int]
     SESSION_KEY_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    IMPORTED_FIELD_NUMBER: _ClassVar[int]
     run_id: str
     session_key: str
     message: str
-    def __init__(self, run_id: _Optional[str] = ..., session_key: _Optional[str] = ..., message: _Optional[str] = ...) -> None: ...
+    imported: bool
+    def __init__(self, run_id: _Optional[str] = ..., session_key: _Optional[str] = ..., message: _Optional[str] = ..., imported: _Optional[bool] = ...) -> None: ...
 
 class RunLinked(_message.Message):
     __slots__ = ("approval_id", "follow_up_id")
@@ -244,3 +246,38 @@ class ListAgentEventsResponse(_message.Message):
     next_before_outbox_id: int
     freshness: _status_pb2.Freshness
     def __init__(self, agent_id: _Optional[str] = ..., entries: _Optional[_Iterable[_Union[ListAgentEventsResponse.Entry, _Mapping]]] = ..., has_more: _Optional[bool] = ..., next_before_outbox_id: _Optional[int] = ..., freshness: _Optional[_Union[_status_pb2.Freshness, _Mapping]] = ...) -> None: ...
+
+class ImportEventsRequest(_message.Message):
+    __slots__ = ("profile", "source", "events", "last")
+    class Heard(_message.Message):
+        __slots__ = ("id", "time", "name", "seq", "connection_epoch", "payload")
+        ID_FIELD_NUMBER: _ClassVar[int]
+        TIME_FIELD_NUMBER: _ClassVar[int]
+        NAME_FIELD_NUMBER: _ClassVar[int]
+        SEQ_FIELD_NUMBER: _ClassVar[int]
+        CONNECTION_EPOCH_FIELD_NUMBER: _ClassVar[int]
+        PAYLOAD_FIELD_NUMBER: _ClassVar[int]
+        id: int
+        time: _timestamp_pb2.Timestamp
+        name: str
+        seq: int
+        connection_epoch: str
+        payload: bytes
+        def __init__(self, id: _Optional[int] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., name: _Optional[str] = ..., seq: _Optional[int] = ..., connection_epoch: _Optional[str] = ..., payload: _Optional[bytes] = ...) -> None: ...
+    PROFILE_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
+    LAST_FIELD_NUMBER: _ClassVar[int]
+    profile: str
+    source: str
+    events: _containers.RepeatedCompositeFieldContainer[ImportEventsRequest.Heard]
+    last: bool
+    def __init__(self, profile: _Optional[str] = ..., source: _Optional[str] = ..., events: _Optional[_Iterable[_Union[ImportEventsRequest.Heard, _Mapping]]] = ..., last: _Optional[bool] = ...) -> None: ...
+
+class ImportEventsResponse(_message.Message):
+    __slots__ = ("added", "through")
+    ADDED_FIELD_NUMBER: _ClassVar[int]
+    THROUGH_FIELD_NUMBER: _ClassVar[int]
+    added: int
+    through: int
+    def __init__(self, added: _Optional[int] = ..., through: _Optional[int] = ...) -> None: ...

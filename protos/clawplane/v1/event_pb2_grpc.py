@@ -50,6 +50,11 @@ class EventServiceStub:
                 request_serializer=clawplane_dot_v1_dot_event__pb2.ListAgentEventsRequest.SerializeToString,
                 response_deserializer=clawplane_dot_v1_dot_event__pb2.ListAgentEventsResponse.FromString,
                 _registered_method=True)
+        self.ImportEvents = channel.unary_unary(
+                '/clawplane.v1.EventService/ImportEvents',
+                request_serializer=clawplane_dot_v1_dot_event__pb2.ImportEventsRequest.SerializeToString,
+                response_deserializer=clawplane_dot_v1_dot_event__pb2.ImportEventsResponse.FromString,
+                _registered_method=True)
 
 
 class EventServiceServicer:
@@ -77,6 +82,14 @@ class EventServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ImportEvents(self, request, context):
+        """Adds events that another control plane heard. Those that an earlier call added are skipped, and
+        so are those of runs that this log heard itself.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_EventServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -94,6 +107,11 @@ def add_EventServiceServicer_to_server(servicer, server):
                     servicer.ListAgentEvents,
                     request_deserializer=clawplane_dot_v1_dot_event__pb2.ListAgentEventsRequest.FromString,
                     response_serializer=clawplane_dot_v1_dot_event__pb2.ListAgentEventsResponse.SerializeToString,
+            ),
+            'ImportEvents': grpc.unary_unary_rpc_method_handler(
+                    servicer.ImportEvents,
+                    request_deserializer=clawplane_dot_v1_dot_event__pb2.ImportEventsRequest.FromString,
+                    response_serializer=clawplane_dot_v1_dot_event__pb2.ImportEventsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -178,6 +196,33 @@ class EventService:
             '/clawplane.v1.EventService/ListAgentEvents',
             clawplane_dot_v1_dot_event__pb2.ListAgentEventsRequest.SerializeToString,
             clawplane_dot_v1_dot_event__pb2.ListAgentEventsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ImportEvents(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/clawplane.v1.EventService/ImportEvents',
+            clawplane_dot_v1_dot_event__pb2.ImportEventsRequest.SerializeToString,
+            clawplane_dot_v1_dot_event__pb2.ImportEventsResponse.FromString,
             options,
             channel_credentials,
             insecure,

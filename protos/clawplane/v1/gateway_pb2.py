@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from clawplane.v1 import options_pb2 as clawplane_dot_v1_dot_options__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x63lawplane/v1/gateway.proto\x12\x0c\x63lawplane.v1\x1a\x1a\x63lawplane/v1/options.proto\"Q\n\x12\x43\x61llGatewayRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x14\n\x06method\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x14\n\x06params\x18\x03 \x01(\x0c\x42\x04\xd0\xf3\x18\x01\",\n\x13\x43\x61llGatewayResponse\x12\x15\n\x07payload\x18\x01 \x01(\x0c\x42\x04\xd8\xf3\x18\x01\x32s\n\x0eGatewayService\x12\x61\n\x0b\x43\x61llGateway\x12 .clawplane.v1.CallGatewayRequest\x1a!.clawplane.v1.CallGatewayResponse\"\r\xc0\xf3\x18\x02\xc8\xf3\x18\x03\xd0\xf3\x18\xec\x04\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x63lawplane/v1/gateway.proto\x12\x0c\x63lawplane.v1\x1a\x1a\x63lawplane/v1/options.proto\"Q\n\x12\x43\x61llGatewayRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x14\n\x06method\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x14\n\x06params\x18\x03 \x01(\x0c\x42\x04\xd0\xf3\x18\x01\",\n\x13\x43\x61llGatewayResponse\x12\x15\n\x07payload\x18\x01 \x01(\x0c\x42\x04\xd8\xf3\x18\x01\"#\n\x10GetConfigRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\"*\n\x11GetConfigResponse\x12\x15\n\x07payload\x18\x01 \x01(\x0c\x42\x04\xd8\xf3\x18\x01\"^\n\x05Model\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x10\n\x08provider\x18\x03 \x01(\t\x12\x16\n\x0e\x63ontext_window\x18\x04 \x01(\x03\x12\x11\n\treasoning\x18\x05 \x01(\x08\"$\n\x11ListModelsRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\"P\n\x12ListModelsResponse\x12#\n\x06models\x18\x01 \x03(\x0b\x32\x13.clawplane.v1.Model\x12\x15\n\x07payload\x18\x02 \x01(\x0c\x42\x04\xd8\xf3\x18\x01\x32\xa6\x02\n\x0eGatewayService\x12\x61\n\x0b\x43\x61llGateway\x12 .clawplane.v1.CallGatewayRequest\x1a!.clawplane.v1.CallGatewayResponse\"\r\xc0\xf3\x18\x02\xc8\xf3\x18\x03\xd0\xf3\x18\xec\x04\x12V\n\tGetConfig\x12\x1e.clawplane.v1.GetConfigRequest\x1a\x1f.clawplane.v1.GetConfigResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x01\x12Y\n\nListModels\x12\x1f.clawplane.v1.ListModelsRequest\x1a .clawplane.v1.ListModelsResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,12 +38,30 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CALLGATEWAYREQUEST'].fields_by_name['params']._serialized_options = b'\320\363\030\001'
   _globals['_CALLGATEWAYRESPONSE'].fields_by_name['payload']._loaded_options = None
   _globals['_CALLGATEWAYRESPONSE'].fields_by_name['payload']._serialized_options = b'\330\363\030\001'
+  _globals['_GETCONFIGRESPONSE'].fields_by_name['payload']._loaded_options = None
+  _globals['_GETCONFIGRESPONSE'].fields_by_name['payload']._serialized_options = b'\330\363\030\001'
+  _globals['_LISTMODELSRESPONSE'].fields_by_name['payload']._loaded_options = None
+  _globals['_LISTMODELSRESPONSE'].fields_by_name['payload']._serialized_options = b'\330\363\030\001'
   _globals['_GATEWAYSERVICE'].methods_by_name['CallGateway']._loaded_options = None
   _globals['_GATEWAYSERVICE'].methods_by_name['CallGateway']._serialized_options = b'\300\363\030\002\310\363\030\003\320\363\030\354\004'
+  _globals['_GATEWAYSERVICE'].methods_by_name['GetConfig']._loaded_options = None
+  _globals['_GATEWAYSERVICE'].methods_by_name['GetConfig']._serialized_options = b'\300\363\030\002\310\363\030\001'
+  _globals['_GATEWAYSERVICE'].methods_by_name['ListModels']._loaded_options = None
+  _globals['_GATEWAYSERVICE'].methods_by_name['ListModels']._serialized_options = b'\300\363\030\002\310\363\030\001'
   _globals['_CALLGATEWAYREQUEST']._serialized_start=72
   _globals['_CALLGATEWAYREQUEST']._serialized_end=153
   _globals['_CALLGATEWAYRESPONSE']._serialized_start=155
   _globals['_CALLGATEWAYRESPONSE']._serialized_end=199
-  _globals['_GATEWAYSERVICE']._serialized_start=201
-  _globals['_GATEWAYSERVICE']._serialized_end=316
+  _globals['_GETCONFIGREQUEST']._serialized_start=201
+  _globals['_GETCONFIGREQUEST']._serialized_end=236
+  _globals['_GETCONFIGRESPONSE']._serialized_start=238
+  _globals['_GETCONFIGRESPONSE']._serialized_end=280
+  _globals['_MODEL']._serialized_start=282
+  _globals['_MODEL']._serialized_end=376
+  _globals['_LISTMODELSREQUEST']._serialized_start=378
+  _globals['_LISTMODELSREQUEST']._serialized_end=414
+  _globals['_LISTMODELSRESPONSE']._serialized_start=416
+  _globals['_LISTMODELSRESPONSE']._serialized_end=496
+  _globals['_GATEWAYSERVICE']._serialized_start=499
+  _globals['_GATEWAYSERVICE']._serialized_end=793
 # @@protoc_insertion_point(module_scope)

@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class GatewayServiceStub:
-    """Reaches gateway methods that have no RPC of their own.
+    """Reaches a gateway as a whole.
     """
 
     def __init__(self, channel):
@@ -40,14 +40,38 @@ class GatewayServiceStub:
                 request_serializer=clawplane_dot_v1_dot_gateway__pb2.CallGatewayRequest.SerializeToString,
                 response_deserializer=clawplane_dot_v1_dot_gateway__pb2.CallGatewayResponse.FromString,
                 _registered_method=True)
+        self.GetConfig = channel.unary_unary(
+                '/clawplane.v1.GatewayService/GetConfig',
+                request_serializer=clawplane_dot_v1_dot_gateway__pb2.GetConfigRequest.SerializeToString,
+                response_deserializer=clawplane_dot_v1_dot_gateway__pb2.GetConfigResponse.FromString,
+                _registered_method=True)
+        self.ListModels = channel.unary_unary(
+                '/clawplane.v1.GatewayService/ListModels',
+                request_serializer=clawplane_dot_v1_dot_gateway__pb2.ListModelsRequest.SerializeToString,
+                response_deserializer=clawplane_dot_v1_dot_gateway__pb2.ListModelsResponse.FromString,
+                _registered_method=True)
 
 
 class GatewayServiceServicer:
-    """Reaches gateway methods that have no RPC of their own.
+    """Reaches a gateway as a whole.
     """
 
     def CallGateway(self, request, context):
         """Calls one allowlisted gateway method. Any other fails with `METHOD_NOT_ALLOWED`.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetConfig(self, request, context):
+        """Returns the gateway's config with its secrets masked. `agents.list` is there on both protocols.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListModels(self, request, context):
+        """Lists the models that agents can use.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -61,6 +85,16 @@ def add_GatewayServiceServicer_to_server(servicer, server):
                     request_deserializer=clawplane_dot_v1_dot_gateway__pb2.CallGatewayRequest.FromString,
                     response_serializer=clawplane_dot_v1_dot_gateway__pb2.CallGatewayResponse.SerializeToString,
             ),
+            'GetConfig': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetConfig,
+                    request_deserializer=clawplane_dot_v1_dot_gateway__pb2.GetConfigRequest.FromString,
+                    response_serializer=clawplane_dot_v1_dot_gateway__pb2.GetConfigResponse.SerializeToString,
+            ),
+            'ListModels': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListModels,
+                    request_deserializer=clawplane_dot_v1_dot_gateway__pb2.ListModelsRequest.FromString,
+                    response_serializer=clawplane_dot_v1_dot_gateway__pb2.ListModelsResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'clawplane.v1.GatewayService', rpc_method_handlers)
@@ -70,7 +104,7 @@ def add_GatewayServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class GatewayService:
-    """Reaches gateway methods that have no RPC of their own.
+    """Reaches a gateway as a whole.
     """
 
     @staticmethod
@@ -90,6 +124,60 @@ class GatewayService:
             '/clawplane.v1.GatewayService/CallGateway',
             clawplane_dot_v1_dot_gateway__pb2.CallGatewayRequest.SerializeToString,
             clawplane_dot_v1_dot_gateway__pb2.CallGatewayResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetConfig(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/clawplane.v1.GatewayService/GetConfig',
+            clawplane_dot_v1_dot_gateway__pb2.GetConfigRequest.SerializeToString,
+            clawplane_dot_v1_dot_gateway__pb2.GetConfigResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListModels(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/clawplane.v1.GatewayService/ListModels',
+            clawplane_dot_v1_dot_gateway__pb2.ListModelsRequest.SerializeToString,
+            clawplane_dot_v1_dot_gateway__pb2.ListModelsResponse.FromString,
             options,
             channel_credentials,
             insecure,

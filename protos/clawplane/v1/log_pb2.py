@@ -23,15 +23,17 @@ _sym_db = _symbol_database.Default()
 
 
 from clawplane.v1 import approval_pb2 as clawplane_dot_v1_dot_approval__pb2
+from clawplane.v1 import audit_pb2 as clawplane_dot_v1_dot_audit__pb2
 from clawplane.v1 import event_pb2 as clawplane_dot_v1_dot_event__pb2
 from clawplane.v1 import options_pb2 as clawplane_dot_v1_dot_options__pb2
 from clawplane.v1 import run_pb2 as clawplane_dot_v1_dot_run__pb2
+from clawplane.v1 import session_pb2 as clawplane_dot_v1_dot_session__pb2
 from clawplane.v1 import status_pb2 as clawplane_dot_v1_dot_status__pb2
 from clawplane.v1 import transcript_pb2 as clawplane_dot_v1_dot_transcript__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x63lawplane/v1/log.proto\x12\x0c\x63lawplane.v1\x1a\x1b\x63lawplane/v1/approval.proto\x1a\x18\x63lawplane/v1/event.proto\x1a\x1a\x63lawplane/v1/options.proto\x1a\x16\x63lawplane/v1/run.proto\x1a\x19\x63lawplane/v1/status.proto\x1a\x1d\x63lawplane/v1/transcript.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"A\n\rAppendRequest\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\r\n\x05\x62\x61tch\x18\x02 \x01(\x03\x12\x11\n\tdocuments\x18\x03 \x03(\x0c\"!\n\x0e\x41ppendResponse\x12\x0f\n\x07repeats\x18\x01 \x03(\x05\"\x12\n\x10SubscribeRequest\"\x80\x02\n\x11SubscribeResponse\x12\r\n\x05\x61\x66ter\x18\x01 \x01(\x03\x12\x0f\n\x07through\x18\x02 \x01(\x03\x12\x0b\n\x03ids\x18\x03 \x03(\x03\x12\x11\n\tdocuments\x18\x04 \x03(\x0c\x12\x15\n\rscope_indexes\x18\x05 \x03(\x05\x12\x35\n\x06scopes\x18\x06 \x03(\x0b\x32%.clawplane.v1.SubscribeResponse.Scope\x1a]\n\x05Scope\x12\x0c\n\x04type\x18\x01 \x01(\t\x12\x0f\n\x07profile\x18\x02 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x03 \x01(\t\x12\x13\n\x0bsession_key\x18\x04 \x01(\t\x12\x0e\n\x06run_id\x18\x05 \x01(\t\"P\n\x11OpenCursorRequest\x12)\n\x06\x66ilter\x18\x01 \x01(\x0b\x32\x19.clawplane.v1.EventFilter\x12\x10\n\x08\x61\x66ter_id\x18\x02 \x01(\x03\"^\n\x12OpenCursorResponse\x12)\n\x06\x66ilter\x18\x01 \x01(\x0b\x32\x19.clawplane.v1.EventFilter\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\x03\x12\r\n\x05reset\x18\x03 \x01(\x0c\"J\n\x0eReadLogRequest\x12)\n\x06\x66ilter\x18\x01 \x01(\x0b\x32\x19.clawplane.v1.EventFilter\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\x03\"B\n\x0fReadLogResponse\x12\x0f\n\x07through\x18\x01 \x01(\x03\x12\x0b\n\x03ids\x18\x02 \x03(\x03\x12\x11\n\tdocuments\x18\x03 \x03(\x0c\"k\n\x12GetOpenWorkRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x13\n\x0bsession_key\x18\x02 \x01(\t\x12/\n\x0b\x65nded_after\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x8c\x02\n\x13GetOpenWorkResponse\x12\x1f\n\x04runs\x18\x01 \x03(\x0b\x32\x11.clawplane.v1.Run\x12\'\n\x07pending\x18\x02 \x03(\x0b\x32\x16.clawplane.v1.Approval\x12\x35\n\x05links\x18\x03 \x03(\x0b\x32&.clawplane.v1.GetOpenWorkResponse.Link\x12,\n\x08heard_at\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x1a\x46\n\x04Link\x12(\n\x08\x61pproval\x18\x01 \x01(\x0b\x32\x16.clawplane.v1.Approval\x12\x14\n\x0c\x66ollow_up_id\x18\x02 \x01(\t\"J\n\x13ListMessagesRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x13\n\x0bsession_key\x18\x02 \x01(\t\x12\r\n\x05limit\x18\x03 \x01(\x05\"o\n\x14ListMessagesResponse\x12+\n\x08messages\x18\x01 \x03(\x0b\x32\x19.clawplane.v1.ChatMessage\x12*\n\tfreshness\x18\x02 \x01(\x0b\x32\x17.clawplane.v1.Freshness2\x8d\x04\n\nLogService\x12M\n\x06\x41ppend\x12\x1b.clawplane.v1.AppendRequest\x1a\x1c.clawplane.v1.AppendResponse\"\x04\xc0\xf3\x18\x01(\x01\x30\x01\x12T\n\tSubscribe\x12\x1e.clawplane.v1.SubscribeRequest\x1a\x1f.clawplane.v1.SubscribeResponse\"\x04\xc0\xf3\x18\x01\x30\x01\x12U\n\nOpenCursor\x12\x1f.clawplane.v1.OpenCursorRequest\x1a .clawplane.v1.OpenCursorResponse\"\x04\xc0\xf3\x18\x01\x12L\n\x07ReadLog\x12\x1c.clawplane.v1.ReadLogRequest\x1a\x1d.clawplane.v1.ReadLogResponse\"\x04\xc0\xf3\x18\x01\x12X\n\x0bGetOpenWork\x12 .clawplane.v1.GetOpenWorkRequest\x1a!.clawplane.v1.GetOpenWorkResponse\"\x04\xc0\xf3\x18\x01\x12[\n\x0cListMessages\x12!.clawplane.v1.ListMessagesRequest\x1a\".clawplane.v1.ListMessagesResponse\"\x04\xc0\xf3\x18\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x63lawplane/v1/log.proto\x12\x0c\x63lawplane.v1\x1a\x1b\x63lawplane/v1/approval.proto\x1a\x18\x63lawplane/v1/audit.proto\x1a\x18\x63lawplane/v1/event.proto\x1a\x1a\x63lawplane/v1/options.proto\x1a\x16\x63lawplane/v1/run.proto\x1a\x1a\x63lawplane/v1/session.proto\x1a\x19\x63lawplane/v1/status.proto\x1a\x1d\x63lawplane/v1/transcript.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"j\n\rAppendRequest\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\r\n\x05\x62\x61tch\x18\x02 \x01(\x03\x12\x11\n\tdocuments\x18\x03 \x03(\x0c\x12\'\n\x05\x61udit\x18\x04 \x03(\x0b\x32\x18.clawplane.v1.AuditEntry\"!\n\x0e\x41ppendResponse\x12\x0f\n\x07repeats\x18\x01 \x03(\x05\"\x12\n\x10SubscribeRequest\"\x80\x02\n\x11SubscribeResponse\x12\r\n\x05\x61\x66ter\x18\x01 \x01(\x03\x12\x0f\n\x07through\x18\x02 \x01(\x03\x12\x0b\n\x03ids\x18\x03 \x03(\x03\x12\x11\n\tdocuments\x18\x04 \x03(\x0c\x12\x15\n\rscope_indexes\x18\x05 \x03(\x05\x12\x35\n\x06scopes\x18\x06 \x03(\x0b\x32%.clawplane.v1.SubscribeResponse.Scope\x1a]\n\x05Scope\x12\x0c\n\x04type\x18\x01 \x01(\t\x12\x0f\n\x07profile\x18\x02 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x03 \x01(\t\x12\x13\n\x0bsession_key\x18\x04 \x01(\t\x12\x0e\n\x06run_id\x18\x05 \x01(\t\"P\n\x11OpenCursorRequest\x12)\n\x06\x66ilter\x18\x01 \x01(\x0b\x32\x19.clawplane.v1.EventFilter\x12\x10\n\x08\x61\x66ter_id\x18\x02 \x01(\x03\"^\n\x12OpenCursorResponse\x12)\n\x06\x66ilter\x18\x01 \x01(\x0b\x32\x19.clawplane.v1.EventFilter\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\x03\x12\r\n\x05reset\x18\x03 \x01(\x0c\"J\n\x0eReadLogRequest\x12)\n\x06\x66ilter\x18\x01 \x01(\x0b\x32\x19.clawplane.v1.EventFilter\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\x03\"k\n\x0fReadLogResponse\x12\x0f\n\x07through\x18\x01 \x01(\x03\x12\x0b\n\x03ids\x18\x02 \x03(\x03\x12\x11\n\tdocuments\x18\x03 \x03(\x0c\x12\'\n\x05\x61udit\x18\x04 \x03(\x0b\x32\x18.clawplane.v1.AuditEntry\"k\n\x12GetOpenWorkRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x13\n\x0bsession_key\x18\x02 \x01(\t\x12/\n\x0b\x65nded_after\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x8c\x02\n\x13GetOpenWorkResponse\x12\x1f\n\x04runs\x18\x01 \x03(\x0b\x32\x11.clawplane.v1.Run\x12\'\n\x07pending\x18\x02 \x03(\x0b\x32\x16.clawplane.v1.Approval\x12\x35\n\x05links\x18\x03 \x03(\x0b\x32&.clawplane.v1.GetOpenWorkResponse.Link\x12,\n\x08heard_at\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x1a\x46\n\x04Link\x12(\n\x08\x61pproval\x18\x01 \x01(\x0b\x32\x16.clawplane.v1.Approval\x12\x14\n\x0c\x66ollow_up_id\x18\x02 \x01(\t\"J\n\x13ListMessagesRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x13\n\x0bsession_key\x18\x02 \x01(\t\x12\r\n\x05limit\x18\x03 \x01(\x05\"o\n\x14ListMessagesResponse\x12+\n\x08messages\x18\x01 \x03(\x0b\x32\x19.clawplane.v1.ChatMessage\x12*\n\tfreshness\x18\x02 \x01(\x0b\x32\x17.clawplane.v1.Freshness\"L\n\x18ListHeardSessionsRequest\x12\x30\n\x05\x61sked\x18\x01 \x01(\x0b\x32!.clawplane.v1.ListSessionsRequest\"\x82\x01\n\x19ListHeardSessionsResponse\x12\'\n\x08sessions\x18\x01 \x03(\x0b\x32\x15.clawplane.v1.Session\x12\x10\n\x08has_more\x18\x02 \x01(\x08\x12*\n\tfreshness\x18\x03 \x01(\x0b\x32\x17.clawplane.v1.Freshness\"\x14\n\x12WatchTokensRequest\"\x97\x01\n\x13WatchTokensResponse\x12\x37\n\x06grants\x18\x01 \x03(\x0b\x32\'.clawplane.v1.WatchTokensResponse.Grant\x1aG\n\x05Grant\x12\x0c\n\x04name\x18\x01 \x01(\t\x12 \n\x04role\x18\x02 \x01(\x0e\x32\x12.clawplane.v1.Role\x12\x0e\n\x06\x64igest\x18\x03 \x01(\t2\xd5\x05\n\nLogService\x12M\n\x06\x41ppend\x12\x1b.clawplane.v1.AppendRequest\x1a\x1c.clawplane.v1.AppendResponse\"\x04\xc0\xf3\x18\x01(\x01\x30\x01\x12T\n\tSubscribe\x12\x1e.clawplane.v1.SubscribeRequest\x1a\x1f.clawplane.v1.SubscribeResponse\"\x04\xc0\xf3\x18\x01\x30\x01\x12U\n\nOpenCursor\x12\x1f.clawplane.v1.OpenCursorRequest\x1a .clawplane.v1.OpenCursorResponse\"\x04\xc0\xf3\x18\x01\x12L\n\x07ReadLog\x12\x1c.clawplane.v1.ReadLogRequest\x1a\x1d.clawplane.v1.ReadLogResponse\"\x04\xc0\xf3\x18\x01\x12X\n\x0bGetOpenWork\x12 .clawplane.v1.GetOpenWorkRequest\x1a!.clawplane.v1.GetOpenWorkResponse\"\x04\xc0\xf3\x18\x01\x12[\n\x0cListMessages\x12!.clawplane.v1.ListMessagesRequest\x1a\".clawplane.v1.ListMessagesResponse\"\x04\xc0\xf3\x18\x01\x12j\n\x11ListHeardSessions\x12&.clawplane.v1.ListHeardSessionsRequest\x1a\'.clawplane.v1.ListHeardSessionsResponse\"\x04\xc0\xf3\x18\x01\x12Z\n\x0bWatchTokens\x12 .clawplane.v1.WatchTokensRequest\x1a!.clawplane.v1.WatchTokensResponse\"\x04\xc0\xf3\x18\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -50,34 +52,48 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LOGSERVICE'].methods_by_name['GetOpenWork']._serialized_options = b'\300\363\030\001'
   _globals['_LOGSERVICE'].methods_by_name['ListMessages']._loaded_options = None
   _globals['_LOGSERVICE'].methods_by_name['ListMessages']._serialized_options = b'\300\363\030\001'
-  _globals['_APPENDREQUEST']._serialized_start=238
-  _globals['_APPENDREQUEST']._serialized_end=303
-  _globals['_APPENDRESPONSE']._serialized_start=305
-  _globals['_APPENDRESPONSE']._serialized_end=338
-  _globals['_SUBSCRIBEREQUEST']._serialized_start=340
-  _globals['_SUBSCRIBEREQUEST']._serialized_end=358
-  _globals['_SUBSCRIBERESPONSE']._serialized_start=361
-  _globals['_SUBSCRIBERESPONSE']._serialized_end=617
-  _globals['_SUBSCRIBERESPONSE_SCOPE']._serialized_start=524
-  _globals['_SUBSCRIBERESPONSE_SCOPE']._serialized_end=617
-  _globals['_OPENCURSORREQUEST']._serialized_start=619
-  _globals['_OPENCURSORREQUEST']._serialized_end=699
-  _globals['_OPENCURSORRESPONSE']._serialized_start=701
-  _globals['_OPENCURSORRESPONSE']._serialized_end=795
-  _globals['_READLOGREQUEST']._serialized_start=797
-  _globals['_READLOGREQUEST']._serialized_end=871
-  _globals['_READLOGRESPONSE']._serialized_start=873
-  _globals['_READLOGRESPONSE']._serialized_end=939
-  _globals['_GETOPENWORKREQUEST']._serialized_start=941
-  _globals['_GETOPENWORKREQUEST']._serialized_end=1048
-  _globals['_GETOPENWORKRESPONSE']._serialized_start=1051
-  _globals['_GETOPENWORKRESPONSE']._serialized_end=1319
-  _globals['_GETOPENWORKRESPONSE_LINK']._serialized_start=1249
-  _globals['_GETOPENWORKRESPONSE_LINK']._serialized_end=1319
-  _globals['_LISTMESSAGESREQUEST']._serialized_start=1321
-  _globals['_LISTMESSAGESREQUEST']._serialized_end=1395
-  _globals['_LISTMESSAGESRESPONSE']._serialized_start=1397
-  _globals['_LISTMESSAGESRESPONSE']._serialized_end=1508
-  _globals['_LOGSERVICE']._serialized_start=1511
-  _globals['_LOGSERVICE']._serialized_end=2036
+  _globals['_LOGSERVICE'].methods_by_name['ListHeardSessions']._loaded_options = None
+  _globals['_LOGSERVICE'].methods_by_name['ListHeardSessions']._serialized_options = b'\300\363\030\001'
+  _globals['_LOGSERVICE'].methods_by_name['WatchTokens']._loaded_options = None
+  _globals['_LOGSERVICE'].methods_by_name['WatchTokens']._serialized_options = b'\300\363\030\001'
+  _globals['_APPENDREQUEST']._serialized_start=292
+  _globals['_APPENDREQUEST']._serialized_end=398
+  _globals['_APPENDRESPONSE']._serialized_start=400
+  _globals['_APPENDRESPONSE']._serialized_end=433
+  _globals['_SUBSCRIBEREQUEST']._serialized_start=435
+  _globals['_SUBSCRIBEREQUEST']._serialized_end=453
+  _globals['_SUBSCRIBERESPONSE']._serialized_start=456
+  _globals['_SUBSCRIBERESPONSE']._serialized_end=712
+  _globals['_SUBSCRIBERESPONSE_SCOPE']._serialized_start=619
+  _globals['_SUBSCRIBERESPONSE_SCOPE']._serialized_end=712
+  _globals['_OPENCURSORREQUEST']._serialized_start=714
+  _globals['_OPENCURSORREQUEST']._serialized_end=794
+  _globals['_OPENCURSORRESPONSE']._serialized_start=796
+  _globals['_OPENCURSORRESPONSE']._serialized_end=890
+  _globals['_READLOGREQUEST']._serialized_start=892
+  _globals['_READLOGREQUEST']._serialized_end=966
+  _globals['_READLOGRESPONSE']._serialized_start=968
+  _globals['_READLOGRESPONSE']._serialized_end=1075
+  _globals['_GETOPENWORKREQUEST']._serialized_start=1077
+  _globals['_GETOPENWORKREQUEST']._serialized_end=1184
+  _globals['_GETOPENWORKRESPONSE']._serialized_start=1187
+  _globals['_GETOPENWORKRESPONSE']._serialized_end=1455
+  _globals['_GETOPENWORKRESPONSE_LINK']._serialized_start=1385
+  _globals['_GETOPENWORKRESPONSE_LINK']._serialized_end=1455
+  _globals['_LISTMESSAGESREQUEST']._serialized_start=1457
+  _globals['_LISTMESSAGESREQUEST']._serialized_end=1531
+  _globals['_LISTMESSAGESRESPONSE']._serialized_start=1533
+  _globals['_LISTMESSAGESRESPONSE']._serialized_end=1644
+  _globals['_LISTHEARDSESSIONSREQUEST']._serialized_start=1646
+  _globals['_LISTHEARDSESSIONSREQUEST']._serialized_end=1722
+  _globals['_LISTHEARDSESSIONSRESPONSE']._serialized_start=1725
+  _globals['_LISTHEARDSESSIONSRESPONSE']._serialized_end=1855
+  _globals['_WATCHTOKENSREQUEST']._serialized_start=1857
+  _globals['_WATCHTOKENSREQUEST']._serialized_end=1877
+  _globals['_WATCHTOKENSRESPONSE']._serialized_start=1880
+  _globals['_WATCHTOKENSRESPONSE']._serialized_end=2031
+  _globals['_WATCHTOKENSRESPONSE_GRANT']._serialized_start=1960
+  _globals['_WATCHTOKENSRESPONSE_GRANT']._serialized_end=2031
+  _globals['_LOGSERVICE']._serialized_start=2034
+  _globals['_LOGSERVICE']._serialized_end=2759
 # @@protoc_insertion_point(module_scope)

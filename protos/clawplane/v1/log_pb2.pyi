@@ -1,9 +1,11 @@
 import datetime
 
 from clawplane.v1 import approval_pb2 as _approval_pb2
+from clawplane.v1 import audit_pb2 as _audit_pb2
 from clawplane.v1 import event_pb2 as _event_pb2
 from clawplane.v1 import options_pb2 as _options_pb2
 from clawplane.v1 import run_pb2 as _run_pb2
+from clawplane.v1 import session_pb2 as _session_pb2
 from clawplane.v1 import status_pb2 as _status_pb2
 from clawplane.v1 import transcript_pb2 as _transcript_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
@@ -16,14 +18,16 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class AppendRequest(_message.Message):
-    __slots__ = ("source", "batch", "documents")
+    __slots__ = ("source", "batch", "documents", "audit")
     SOURCE_FIELD_NUMBER: _ClassVar[int]
     BATCH_FIELD_NUMBER: _ClassVar[int]
     DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
+    AUDIT_FIELD_NUMBER: _ClassVar[int]
     source: str
     batch: int
     documents: _containers.RepeatedScalarFieldContainer[bytes]
-    def __init__(self, source: _Optional[str] = ..., batch: _Optional[int] = ..., documents: _Optional[_Iterable[bytes]] = ...) -> None: ...
+    audit: _containers.RepeatedCompositeFieldContainer[_audit_pb2.AuditEntry]
+    def __init__(self, source: _Optional[str] = ..., batch: _Optional[int] = ..., documents: _Optional[_Iterable[bytes]] = ..., audit: _Optional[_Iterable[_Union[_audit_pb2.AuditEntry, _Mapping]]] = ...) -> None: ...
 
 class AppendResponse(_message.Message):
     __slots__ = ("repeats",)
@@ -91,14 +95,16 @@ class ReadLogRequest(_message.Message):
     def __init__(self, filter: _Optional[_Union[_event_pb2.EventFilter, _Mapping]] = ..., after: _Optional[int] = ...) -> None: ...
 
 class ReadLogResponse(_message.Message):
-    __slots__ = ("through", "ids", "documents")
+    __slots__ = ("through", "ids", "documents", "audit")
     THROUGH_FIELD_NUMBER: _ClassVar[int]
     IDS_FIELD_NUMBER: _ClassVar[int]
     DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
+    AUDIT_FIELD_NUMBER: _ClassVar[int]
     through: int
     ids: _containers.RepeatedScalarFieldContainer[int]
     documents: _containers.RepeatedScalarFieldContainer[bytes]
-    def __init__(self, through: _Optional[int] = ..., ids: _Optional[_Iterable[int]] = ..., documents: _Optional[_Iterable[bytes]] = ...) -> None: ...
+    audit: _containers.RepeatedCompositeFieldContainer[_audit_pb2.AuditEntry]
+    def __init__(self, through: _Optional[int] = ..., ids: _Optional[_Iterable[int]] = ..., documents: _Optional[_Iterable[bytes]] = ..., audit: _Optional[_Iterable[_Union[_audit_pb2.AuditEntry, _Mapping]]] = ...) -> None: ...
 
 class GetOpenWorkRequest(_message.Message):
     __slots__ = ("profile", "session_key", "ended_after")
@@ -146,3 +152,38 @@ class ListMessagesResponse(_message.Message):
     messages: _containers.RepeatedCompositeFieldContainer[_transcript_pb2.ChatMessage]
     freshness: _status_pb2.Freshness
     def __init__(self, messages: _Optional[_Iterable[_Union[_transcript_pb2.ChatMessage, _Mapping]]] = ..., freshness: _Optional[_Union[_status_pb2.Freshness, _Mapping]] = ...) -> None: ...
+
+class ListHeardSessionsRequest(_message.Message):
+    __slots__ = ("asked",)
+    ASKED_FIELD_NUMBER: _ClassVar[int]
+    asked: _session_pb2.ListSessionsRequest
+    def __init__(self, asked: _Optional[_Union[_session_pb2.ListSessionsRequest, _Mapping]] = ...) -> None: ...
+
+class ListHeardSessionsResponse(_message.Message):
+    __slots__ = ("sessions", "has_more", "freshness")
+    SESSIONS_FIELD_NUMBER: _ClassVar[int]
+    HAS_MORE_FIELD_NUMBER: _ClassVar[int]
+    FRESHNESS_FIELD_NUMBER: _ClassVar[int]
+    sessions: _containers.RepeatedCompositeFieldContainer[_session_pb2.Session]
+    has_more: bool
+    freshness: _status_pb2.Freshness
+    def __init__(self, sessions: _Optional[_Iterable[_Union[_session_pb2.Session, _Mapping]]] = ..., has_more: _Optional[bool] = ..., freshness: _Optional[_Union[_status_pb2.Freshness, _Mapping]] = ...) -> None: ...
+
+class WatchTokensRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class WatchTokensResponse(_message.Message):
+    __slots__ = ("grants",)
+    class Grant(_message.Message):
+        __slots__ = ("name", "role", "digest")
+        NAME_FIELD_NUMBER: _ClassVar[int]
+        ROLE_FIELD_NUMBER: _ClassVar[int]
+        DIGEST_FIELD_NUMBER: _ClassVar[int]
+        name: str
+        role: _options_pb2.Role
+        digest: str
+        def __init__(self, name: _Optional[str] = ..., role: _Optional[_Union[_options_pb2.Role, str]] = ..., digest: _Optional[str] = ...) -> None: ...
+    GRANTS_FIELD_NUMBER: _ClassVar[int]
+    grants: _containers.RepeatedCompositeFieldContainer[WatchTokensResponse.Grant]
+    def __init__(self, grants: _Optional[_Iterable[_Union[WatchTokensResponse.Grant, _Mapping]]] = ...) -> None: ...

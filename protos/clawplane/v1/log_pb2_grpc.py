@@ -66,6 +66,16 @@ class LogServiceStub:
                 request_serializer=clawplane_dot_v1_dot_log__pb2.ListMessagesRequest.SerializeToString,
                 response_deserializer=clawplane_dot_v1_dot_log__pb2.ListMessagesResponse.FromString,
                 _registered_method=True)
+        self.ListHeardSessions = channel.unary_unary(
+                '/clawplane.v1.LogService/ListHeardSessions',
+                request_serializer=clawplane_dot_v1_dot_log__pb2.ListHeardSessionsRequest.SerializeToString,
+                response_deserializer=clawplane_dot_v1_dot_log__pb2.ListHeardSessionsResponse.FromString,
+                _registered_method=True)
+        self.WatchTokens = channel.unary_stream(
+                '/clawplane.v1.LogService/WatchTokens',
+                request_serializer=clawplane_dot_v1_dot_log__pb2.WatchTokensRequest.SerializeToString,
+                response_deserializer=clawplane_dot_v1_dot_log__pb2.WatchTokensResponse.FromString,
+                _registered_method=True)
 
 
 class LogServiceServicer:
@@ -116,6 +126,20 @@ class LogServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListHeardSessions(self, request, context):
+        """Returns the sessions that the log has heard of.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WatchTokens(self, request, context):
+        """Sends every token's hash, at once and after each change.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_LogServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -148,6 +172,16 @@ def add_LogServiceServicer_to_server(servicer, server):
                     servicer.ListMessages,
                     request_deserializer=clawplane_dot_v1_dot_log__pb2.ListMessagesRequest.FromString,
                     response_serializer=clawplane_dot_v1_dot_log__pb2.ListMessagesResponse.SerializeToString,
+            ),
+            'ListHeardSessions': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListHeardSessions,
+                    request_deserializer=clawplane_dot_v1_dot_log__pb2.ListHeardSessionsRequest.FromString,
+                    response_serializer=clawplane_dot_v1_dot_log__pb2.ListHeardSessionsResponse.SerializeToString,
+            ),
+            'WatchTokens': grpc.unary_stream_rpc_method_handler(
+                    servicer.WatchTokens,
+                    request_deserializer=clawplane_dot_v1_dot_log__pb2.WatchTokensRequest.FromString,
+                    response_serializer=clawplane_dot_v1_dot_log__pb2.WatchTokensResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -314,6 +348,60 @@ class LogService:
             '/clawplane.v1.LogService/ListMessages',
             clawplane_dot_v1_dot_log__pb2.ListMessagesRequest.SerializeToString,
             clawplane_dot_v1_dot_log__pb2.ListMessagesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListHeardSessions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/clawplane.v1.LogService/ListHeardSessions',
+            clawplane_dot_v1_dot_log__pb2.ListHeardSessionsRequest.SerializeToString,
+            clawplane_dot_v1_dot_log__pb2.ListHeardSessionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WatchTokens(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/clawplane.v1.LogService/WatchTokens',
+            clawplane_dot_v1_dot_log__pb2.WatchTokensRequest.SerializeToString,
+            clawplane_dot_v1_dot_log__pb2.WatchTokensResponse.FromString,
             options,
             channel_credentials,
             insecure,

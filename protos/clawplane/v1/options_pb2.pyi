@@ -42,3 +42,9 @@ NULLABLE_FIELD_NUMBER: _ClassVar[int]
 nullable: _descriptor.FieldDescriptor
 LENIENT_FIELD_NUMBER: _ClassVar[int]
 lenient: _descriptor.FieldDescriptor
+INLINE_FIELD_NUMBER: _ClassVar[int]
+inline: _descriptor.FieldDescriptor
+OTHER_KEYS_FIELD_NUMBER: _ClassVar[int]
+other_keys: _descriptor.FieldDescriptor
+NULL_KEYS_FIELD_NUMBER: _ClassVar[int]
+null_keys: _descriptor.FieldDescriptor

@@ -1,5 +1,8 @@
+import datetime
+
 from clawplane.v1 import options_pb2 as _options_pb2
 from clawplane.v1 import status_pb2 as _status_pb2
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
@@ -16,14 +19,18 @@ class Capability(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     CAPABILITY_ABORT: _ClassVar[Capability]
     CAPABILITY_APPROVALS: _ClassVar[Capability]
     CAPABILITY_HISTORY: _ClassVar[Capability]
+    CAPABILITY_AGENTS: _ClassVar[Capability]
+    CAPABILITY_CRON: _ClassVar[Capability]
 CAPABILITY_UNSPECIFIED: Capability
 CAPABILITY_CHAT: Capability
 CAPABILITY_ABORT: Capability
 CAPABILITY_APPROVALS: Capability
 CAPABILITY_HISTORY: Capability
+CAPABILITY_AGENTS: Capability
+CAPABILITY_CRON: Capability
 
 class Profile(_message.Message):
-    __slots__ = ("name", "kind", "url", "model", "has_token", "default", "origin", "status", "reason", "error", "remedy", "capabilities")
+    __slots__ = ("name", "kind", "url", "model", "has_token", "default", "origin", "status", "reason", "error", "remedy", "capabilities", "folder")
     class Origin(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         ORIGIN_UNSPECIFIED: _ClassVar[Profile.Origin]
@@ -46,6 +53,7 @@ class Profile(_message.Message):
     ERROR_FIELD_NUMBER: _ClassVar[int]
     REMEDY_FIELD_NUMBER: _ClassVar[int]
     CAPABILITIES_FIELD_NUMBER: _ClassVar[int]
+    FOLDER_FIELD_NUMBER: _ClassVar[int]
     name: str
     kind: str
     url: str
@@ -58,7 +66,8 @@ class Profile(_message.Message):
     error: str
     remedy: str
     capabilities: _containers.RepeatedScalarFieldContainer[Capability]
-    def __init__(self, name: _Optional[str] = ..., kind: _Optional[str] = ..., url: _Optional[str] = ..., model: _Optional[str] = ..., has_token: _Optional[bool] = ..., default: _Optional[bool] = ..., origin: _Optional[_Union[Profile.Origin, str]] = ..., status: _Optional[_Union[_status_pb2.Status, str]] = ..., reason: _Optional[str] = ..., error: _Optional[str] = ..., remedy: _Optional[str] = ..., capabilities: _Optional[_Iterable[_Union[Capability, str]]] = ...) -> None: ...
+    folder: str
+    def __init__(self, name: _Optional[str] = ..., kind: _Optional[str] = ..., url: _Optional[str] = ..., model: _Optional[str] = ..., has_token: _Optional[bool] = ..., default: _Optional[bool] = ..., origin: _Optional[_Union[Profile.Origin, str]] = ..., status: _Optional[_Union[_status_pb2.Status, str]] = ..., reason: _Optional[str] = ..., error: _Optional[str] = ..., remedy: _Optional[str] = ..., capabilities: _Optional[_Iterable[_Union[Capability, str]]] = ..., folder: _Optional[str] = ...) -> None: ...
 
 class ListProfilesRequest(_message.Message):
     __slots__ = ()
@@ -71,20 +80,22 @@ class ListProfilesResponse(_message.Message):
     def __init__(self, profiles: _Optional[_Iterable[_Union[Profile, _Mapping]]] = ...) -> None: ...
 
 class PutProfileRequest(_message.Message):
-    __slots__ = ("name", "kind", "url", "token", "model", "default")
+    __slots__ = ("name", "kind", "url", "token", "model", "default", "folder")
     NAME_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     URL_FIELD_NUMBER: _ClassVar[int]
     TOKEN_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
     DEFAULT_FIELD_NUMBER: _ClassVar[int]
+    FOLDER_FIELD_NUMBER: _ClassVar[int]
     name: str
     kind: str
     url: str
     token: str
     model: str
     default: bool
-    def __init__(self, name: _Optional[str] = ..., kind: _Optional[str] = ..., url: _Optional[str] = ..., token: _Optional[str] = ..., model: _Optional[str] = ..., default: _Optional[bool] = ...) -> None: ...
+    folder: str
+    def __init__(self, name: _Optional[str] = ..., kind: _Optional[str] = ..., url: _Optional[str] = ..., token: _Optional[str] = ..., model: _Optional[str] = ..., default: _Optional[bool] = ..., folder: _Optional[str] = ...) -> None: ...
 
 class PutProfileResponse(_message.Message):
     __slots__ = ("profile", "profiles")
@@ -105,3 +116,55 @@ class DeleteProfileResponse(_message.Message):
     PROFILES_FIELD_NUMBER: _ClassVar[int]
     profiles: _containers.RepeatedCompositeFieldContainer[Profile]
     def __init__(self, profiles: _Optional[_Iterable[_Union[Profile, _Mapping]]] = ...) -> None: ...
+
+class DisconnectRequest(_message.Message):
+    __slots__ = ("profile",)
+    PROFILE_FIELD_NUMBER: _ClassVar[int]
+    profile: str
+    def __init__(self, profile: _Optional[str] = ...) -> None: ...
+
+class DisconnectResponse(_message.Message):
+    __slots__ = ("summary", "freshness")
+    SUMMARY_FIELD_NUMBER: _ClassVar[int]
+    FRESHNESS_FIELD_NUMBER: _ClassVar[int]
+    summary: _status_pb2.Summary
+    freshness: _status_pb2.Freshness
+    def __init__(self, summary: _Optional[_Union[_status_pb2.Summary, _Mapping]] = ..., freshness: _Optional[_Union[_status_pb2.Freshness, _Mapping]] = ...) -> None: ...
+
+class TestConnectionRequest(_message.Message):
+    __slots__ = ("gateway", "use_stored_token")
+    class Gateway(_message.Message):
+        __slots__ = ("url", "token")
+        URL_FIELD_NUMBER: _ClassVar[int]
+        TOKEN_FIELD_NUMBER: _ClassVar[int]
+        url: str
+        token: str
+        def __init__(self, url: _Optional[str] = ..., token: _Optional[str] = ...) -> None: ...
+    GATEWAY_FIELD_NUMBER: _ClassVar[int]
+    USE_STORED_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    gateway: TestConnectionRequest.Gateway
+    use_stored_token: bool
+    def __init__(self, gateway: _Optional[_Union[TestConnectionRequest.Gateway, _Mapping]] = ..., use_stored_token: _Optional[bool] = ...) -> None: ...
+
+class TestConnectionResponse(_message.Message):
+    __slots__ = ("ok", "checked_at", "reason", "error", "remedy", "start_failure")
+    class Failure(_message.Message):
+        __slots__ = ("code", "message")
+        CODE_FIELD_NUMBER: _ClassVar[int]
+        MESSAGE_FIELD_NUMBER: _ClassVar[int]
+        code: str
+        message: str
+        def __init__(self, code: _Optional[str] = ..., message: _Optional[str] = ...) -> None: ...
+    OK_FIELD_NUMBER: _ClassVar[int]
+    CHECKED_AT_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    REMEDY_FIELD_NUMBER: _ClassVar[int]
+    START_FAILURE_FIELD_NUMBER: _ClassVar[int]
+    ok: bool
+    checked_at: _timestamp_pb2.Timestamp
+    reason: str
+    error: str
+    remedy: str
+    start_failure: TestConnectionResponse.Failure
+    def __init__(self, ok: _Optional[bool] = ..., checked_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ..., error: _Optional[str] = ..., remedy: _Optional[str] = ..., start_failure: _Optional[_Union[TestConnectionResponse.Failure, _Mapping]] = ...) -> None: ...

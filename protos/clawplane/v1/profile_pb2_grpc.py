@@ -50,6 +50,16 @@ class ProfileServiceStub:
                 request_serializer=clawplane_dot_v1_dot_profile__pb2.DeleteProfileRequest.SerializeToString,
                 response_deserializer=clawplane_dot_v1_dot_profile__pb2.DeleteProfileResponse.FromString,
                 _registered_method=True)
+        self.Disconnect = channel.unary_unary(
+                '/clawplane.v1.ProfileService/Disconnect',
+                request_serializer=clawplane_dot_v1_dot_profile__pb2.DisconnectRequest.SerializeToString,
+                response_deserializer=clawplane_dot_v1_dot_profile__pb2.DisconnectResponse.FromString,
+                _registered_method=True)
+        self.TestConnection = channel.unary_unary(
+                '/clawplane.v1.ProfileService/TestConnection',
+                request_serializer=clawplane_dot_v1_dot_profile__pb2.TestConnectionRequest.SerializeToString,
+                response_deserializer=clawplane_dot_v1_dot_profile__pb2.TestConnectionResponse.FromString,
+                _registered_method=True)
 
 
 class ProfileServiceServicer:
@@ -79,6 +89,20 @@ class ProfileServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Disconnect(self, request, context):
+        """Closes a profile's connection until the profile is saved again, across restarts too.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def TestConnection(self, request, context):
+        """Tries a gateway on a socket of its own, and saves nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_ProfileServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -96,6 +120,16 @@ def add_ProfileServiceServicer_to_server(servicer, server):
                     servicer.DeleteProfile,
                     request_deserializer=clawplane_dot_v1_dot_profile__pb2.DeleteProfileRequest.FromString,
                     response_serializer=clawplane_dot_v1_dot_profile__pb2.DeleteProfileResponse.SerializeToString,
+            ),
+            'Disconnect': grpc.unary_unary_rpc_method_handler(
+                    servicer.Disconnect,
+                    request_deserializer=clawplane_dot_v1_dot_profile__pb2.DisconnectRequest.FromString,
+                    response_serializer=clawplane_dot_v1_dot_profile__pb2.DisconnectResponse.SerializeToString,
+            ),
+            'TestConnection': grpc.unary_unary_rpc_method_handler(
+                    servicer.TestConnection,
+                    request_deserializer=clawplane_dot_v1_dot_profile__pb2.TestConnectionRequest.FromString,
+                    response_serializer=clawplane_dot_v1_dot_profile__pb2.TestConnectionResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -180,6 +214,60 @@ class ProfileService:
             '/clawplane.v1.ProfileService/DeleteProfile',
             clawplane_dot_v1_dot_profile__pb2.DeleteProfileRequest.SerializeToString,
             clawplane_dot_v1_dot_profile__pb2.DeleteProfileResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Disconnect(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/clawplane.v1.ProfileService/Disconnect',
+            clawplane_dot_v1_dot_profile__pb2.DisconnectRequest.SerializeToString,
+            clawplane_dot_v1_dot_profile__pb2.DisconnectResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def TestConnection(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/clawplane.v1.ProfileService/TestConnection',
+            clawplane_dot_v1_dot_profile__pb2.TestConnectionRequest.SerializeToString,
+            clawplane_dot_v1_dot_profile__pb2.TestConnectionResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -27,7 +27,7 @@ from clawplane.v1 import status_pb2 as clawplane_dot_v1_dot_status__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x63lawplane/v1/transcript.proto\x12\x0c\x63lawplane.v1\x1a\x1a\x63lawplane/v1/options.proto\x1a\x19\x63lawplane/v1/status.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"g\n\x0b\x43hatMessage\x12\x0c\n\x04role\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x12\n\x04json\x18\x04 \x01(\x0c\x42\x04\xd8\xf3\x18\x01\"\x99\x02\n\x14GetTranscriptRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x16\n\x08\x61gent_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x13\n\x0bsession_key\x18\x03 \x01(\t\x12\x0c\n\x04view\x18\x04 \x01(\t\x12\x13\n\x05limit\x18\x05 \x01(\x05\x42\x04\xe8\xf3\x18\x01\x12\x18\n\nscan_limit\x18\x06 \x01(\x05\x42\x04\xe8\xf3\x18\x01\x12\x18\n\nturn_limit\x18\x07 \x01(\x05\x42\x04\xe8\xf3\x18\x01\x12#\n\x10include_thinking\x18\x08 \x01(\x08\x42\x04\xe8\xf3\x18\x01H\x00\x88\x01\x01\x12 \n\rinclude_tools\x18\t \x01(\x08\x42\x04\xe8\xf3\x18\x01H\x01\x88\x01\x01\x42\x13\n\x11_include_thinkingB\x10\n\x0e_include_tools\"\xf3\x02\n\x15GetTranscriptResponse\x12\x10\n\x08\x61gent_id\x18\x01 \x01(\t\x12\x0c\n\x04view\x18\x02 \x01(\t\x12+\n\x08messages\x18\x03 \x03(\x0b\x32\x19.clawplane.v1.ChatMessage\x12\x10\n\x08has_more\x18\x04 \x01(\x08\x12*\n\tfreshness\x18\x05 \x01(\x0b\x32\x17.clawplane.v1.Freshness\x12\x12\n\x05\x65rror\x18\x06 \x01(\tH\x00\x88\x01\x01\x12\x1f\n\x17semantic_turns_included\x18\x07 \x01(\x05\x12\x18\n\x10window_truncated\x18\x08 \x01(\x08\x12\x15\n\rgateway_limit\x18\t \x01(\x05\x12\x16\n\x0egateway_capped\x18\n \x01(\x08\x12\x1b\n\x13gateway_duration_ms\x18\x0b \x01(\x05\x12\x14\n\x0c\x63\x61\x63he_status\x18\x0c \x01(\t\x12\x14\n\x0c\x63\x61\x63he_age_ms\x18\r \x01(\x05\x42\x08\n\x06_error2w\n\x11TranscriptService\x12\x62\n\rGetTranscript\x12\".clawplane.v1.GetTranscriptRequest\x1a#.clawplane.v1.GetTranscriptResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x63lawplane/v1/transcript.proto\x12\x0c\x63lawplane.v1\x1a\x1a\x63lawplane/v1/options.proto\x1a\x19\x63lawplane/v1/status.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"g\n\x0b\x43hatMessage\x12\x0c\n\x04role\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x12\n\x04json\x18\x04 \x01(\x0c\x42\x04\xd8\xf3\x18\x01\"\x99\x02\n\x14GetTranscriptRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x16\n\x08\x61gent_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x13\n\x0bsession_key\x18\x03 \x01(\t\x12\x0c\n\x04view\x18\x04 \x01(\t\x12\x13\n\x05limit\x18\x05 \x01(\x05\x42\x04\xe8\xf3\x18\x01\x12\x18\n\nscan_limit\x18\x06 \x01(\x05\x42\x04\xe8\xf3\x18\x01\x12\x18\n\nturn_limit\x18\x07 \x01(\x05\x42\x04\xe8\xf3\x18\x01\x12#\n\x10include_thinking\x18\x08 \x01(\x08\x42\x04\xe8\xf3\x18\x01H\x00\x88\x01\x01\x12 \n\rinclude_tools\x18\t \x01(\x08\x42\x04\xe8\xf3\x18\x01H\x01\x88\x01\x01\x42\x13\n\x11_include_thinkingB\x10\n\x0e_include_tools\"\xf3\x02\n\x15GetTranscriptResponse\x12\x10\n\x08\x61gent_id\x18\x01 \x01(\t\x12\x0c\n\x04view\x18\x02 \x01(\t\x12+\n\x08messages\x18\x03 \x03(\x0b\x32\x19.clawplane.v1.ChatMessage\x12\x10\n\x08has_more\x18\x04 \x01(\x08\x12*\n\tfreshness\x18\x05 \x01(\x0b\x32\x17.clawplane.v1.Freshness\x12\x12\n\x05\x65rror\x18\x06 \x01(\tH\x00\x88\x01\x01\x12\x1f\n\x17semantic_turns_included\x18\x07 \x01(\x05\x12\x18\n\x10window_truncated\x18\x08 \x01(\x08\x12\x15\n\rgateway_limit\x18\t \x01(\x05\x12\x16\n\x0egateway_capped\x18\n \x01(\x08\x12\x1b\n\x13gateway_duration_ms\x18\x0b \x01(\x05\x12\x14\n\x0c\x63\x61\x63he_status\x18\x0c \x01(\t\x12\x14\n\x0c\x63\x61\x63he_age_ms\x18\r \x01(\x05\x42\x08\n\x06_error\"X\n\x15GetChatHistoryRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x19\n\x0bsession_key\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x13\n\x05limit\x18\x03 \x01(\x05\x42\x04\xe8\xf3\x18\x01\"[\n\x16GetChatHistoryResponse\x12*\n\tfreshness\x18\x01 \x01(\x0b\x32\x17.clawplane.v1.Freshness\x12\x15\n\x07payload\x18\x02 \x01(\x0c\x42\x04\xd8\xf3\x18\x01\"O\n\x0bPreviewItem\x12\x0c\n\x04role\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x16\n\ttimestamp\x18\x03 \x01(\x03H\x00\x88\x01\x01\x42\x0c\n\n_timestamp\"\x7f\n\x11GetPreviewRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x16\n\x08\x61gent_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x13\n\x0bsession_key\x18\x03 \x01(\t\x12\x13\n\x05limit\x18\x04 \x01(\x05\x42\x04\xe8\xf3\x18\x01\x12\x17\n\tmax_chars\x18\x05 \x01(\x05\x42\x04\xe8\xf3\x18\x01\"\xaf\x01\n\x12GetPreviewResponse\x12\x10\n\x08\x61gent_id\x18\x01 \x01(\t\x12\x13\n\x0bsession_key\x18\x02 \x01(\t\x12(\n\x05items\x18\x03 \x03(\x0b\x32\x19.clawplane.v1.PreviewItem\x12*\n\tfreshness\x18\x04 \x01(\x0b\x32\x17.clawplane.v1.Freshness\x12\x12\n\x05\x65rror\x18\x05 \x01(\tH\x00\x88\x01\x01\x42\x08\n\x06_error\"\x7f\n\rSearchRequest\x12\x13\n\x01q\x18\x01 \x01(\tB\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x01\x12\x0f\n\x07profile\x18\x02 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x03 \x01(\t\x12\x13\n\x0bsession_key\x18\x04 \x01(\t\x12\r\n\x05limit\x18\x05 \x01(\x05\x12\x12\n\npage_token\x18\x06 \x01(\t\"\xa6\x02\n\x0eSearchResponse\x12\x34\n\x07results\x18\x01 \x03(\x0b\x32#.clawplane.v1.SearchResponse.Result\x12\"\n\x0fnext_page_token\x18\x02 \x01(\tB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x1a\xa5\x01\n\x06Result\x12\n\n\x02id\x18\x01 \x01(\x03\x12\x0f\n\x07profile\x18\x02 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x03 \x01(\t\x12\x13\n\x0bsession_key\x18\x04 \x01(\t\x12\x0e\n\x06run_id\x18\x05 \x01(\t\x12\x0c\n\x04role\x18\x06 \x01(\t\x12(\n\x04time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07snippet\x18\x08 \x01(\tB\x12\n\x10_next_page_token2\x88\x03\n\x11TranscriptService\x12\x62\n\rGetTranscript\x12\".clawplane.v1.GetTranscriptRequest\x1a#.clawplane.v1.GetTranscriptResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x01\x12\x65\n\x0eGetChatHistory\x12#.clawplane.v1.GetChatHistoryRequest\x1a$.clawplane.v1.GetChatHistoryResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x01\x12Y\n\nGetPreview\x12\x1f.clawplane.v1.GetPreviewRequest\x1a .clawplane.v1.GetPreviewResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x01\x12M\n\x06Search\x12\x1b.clawplane.v1.SearchRequest\x1a\x1c.clawplane.v1.SearchResponse\"\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -48,14 +48,52 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETTRANSCRIPTREQUEST'].fields_by_name['include_thinking']._serialized_options = b'\350\363\030\001'
   _globals['_GETTRANSCRIPTREQUEST'].fields_by_name['include_tools']._loaded_options = None
   _globals['_GETTRANSCRIPTREQUEST'].fields_by_name['include_tools']._serialized_options = b'\350\363\030\001'
+  _globals['_GETCHATHISTORYREQUEST'].fields_by_name['session_key']._loaded_options = None
+  _globals['_GETCHATHISTORYREQUEST'].fields_by_name['session_key']._serialized_options = b'\300\363\030\001'
+  _globals['_GETCHATHISTORYREQUEST'].fields_by_name['limit']._loaded_options = None
+  _globals['_GETCHATHISTORYREQUEST'].fields_by_name['limit']._serialized_options = b'\350\363\030\001'
+  _globals['_GETCHATHISTORYRESPONSE'].fields_by_name['payload']._loaded_options = None
+  _globals['_GETCHATHISTORYRESPONSE'].fields_by_name['payload']._serialized_options = b'\330\363\030\001'
+  _globals['_GETPREVIEWREQUEST'].fields_by_name['agent_id']._loaded_options = None
+  _globals['_GETPREVIEWREQUEST'].fields_by_name['agent_id']._serialized_options = b'\300\363\030\001'
+  _globals['_GETPREVIEWREQUEST'].fields_by_name['limit']._loaded_options = None
+  _globals['_GETPREVIEWREQUEST'].fields_by_name['limit']._serialized_options = b'\350\363\030\001'
+  _globals['_GETPREVIEWREQUEST'].fields_by_name['max_chars']._loaded_options = None
+  _globals['_GETPREVIEWREQUEST'].fields_by_name['max_chars']._serialized_options = b'\350\363\030\001'
+  _globals['_SEARCHREQUEST'].fields_by_name['q']._loaded_options = None
+  _globals['_SEARCHREQUEST'].fields_by_name['q']._serialized_options = b'\300\363\030\001\310\363\030\001'
+  _globals['_SEARCHRESPONSE'].fields_by_name['next_page_token']._loaded_options = None
+  _globals['_SEARCHRESPONSE'].fields_by_name['next_page_token']._serialized_options = b'\340\363\030\001'
   _globals['_TRANSCRIPTSERVICE'].methods_by_name['GetTranscript']._loaded_options = None
   _globals['_TRANSCRIPTSERVICE'].methods_by_name['GetTranscript']._serialized_options = b'\300\363\030\002\310\363\030\001'
+  _globals['_TRANSCRIPTSERVICE'].methods_by_name['GetChatHistory']._loaded_options = None
+  _globals['_TRANSCRIPTSERVICE'].methods_by_name['GetChatHistory']._serialized_options = b'\300\363\030\002\310\363\030\001'
+  _globals['_TRANSCRIPTSERVICE'].methods_by_name['GetPreview']._loaded_options = None
+  _globals['_TRANSCRIPTSERVICE'].methods_by_name['GetPreview']._serialized_options = b'\300\363\030\002\310\363\030\001'
+  _globals['_TRANSCRIPTSERVICE'].methods_by_name['Search']._loaded_options = None
+  _globals['_TRANSCRIPTSERVICE'].methods_by_name['Search']._serialized_options = b'\300\363\030\001\310\363\030\001'
   _globals['_CHATMESSAGE']._serialized_start=135
   _globals['_CHATMESSAGE']._serialized_end=238
   _globals['_GETTRANSCRIPTREQUEST']._serialized_start=241
   _globals['_GETTRANSCRIPTREQUEST']._serialized_end=522
   _globals['_GETTRANSCRIPTRESPONSE']._serialized_start=525
   _globals['_GETTRANSCRIPTRESPONSE']._serialized_end=896
-  _globals['_TRANSCRIPTSERVICE']._serialized_start=898
-  _globals['_TRANSCRIPTSERVICE']._serialized_end=1017
+  _globals['_GETCHATHISTORYREQUEST']._serialized_start=898
+  _globals['_GETCHATHISTORYREQUEST']._serialized_end=986
+  _globals['_GETCHATHISTORYRESPONSE']._serialized_start=988
+  _globals['_GETCHATHISTORYRESPONSE']._serialized_end=1079
+  _globals['_PREVIEWITEM']._serialized_start=1081
+  _globals['_PREVIEWITEM']._serialized_end=1160
+  _globals['_GETPREVIEWREQUEST']._serialized_start=1162
+  _globals['_GETPREVIEWREQUEST']._serialized_end=1289
+  _globals['_GETPREVIEWRESPONSE']._serialized_start=1292
+  _globals['_GETPREVIEWRESPONSE']._serialized_end=1467
+  _globals['_SEARCHREQUEST']._serialized_start=1469
+  _globals['_SEARCHREQUEST']._serialized_end=1596
+  _globals['_SEARCHRESPONSE']._serialized_start=1599
+  _globals['_SEARCHRESPONSE']._serialized_end=1893
+  _globals['_SEARCHRESPONSE_RESULT']._serialized_start=1708
+  _globals['_SEARCHRESPONSE_RESULT']._serialized_end=1873
+  _globals['_TRANSCRIPTSERVICE']._serialized_start=1896
+  _globals['_TRANSCRIPTSERVICE']._serialized_end=2288
 # @@protoc_insertion_point(module_scope)

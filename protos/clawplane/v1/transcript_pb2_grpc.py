@@ -40,6 +40,21 @@ class TranscriptServiceStub:
                 request_serializer=clawplane_dot_v1_dot_transcript__pb2.GetTranscriptRequest.SerializeToString,
                 response_deserializer=clawplane_dot_v1_dot_transcript__pb2.GetTranscriptResponse.FromString,
                 _registered_method=True)
+        self.GetChatHistory = channel.unary_unary(
+                '/clawplane.v1.TranscriptService/GetChatHistory',
+                request_serializer=clawplane_dot_v1_dot_transcript__pb2.GetChatHistoryRequest.SerializeToString,
+                response_deserializer=clawplane_dot_v1_dot_transcript__pb2.GetChatHistoryResponse.FromString,
+                _registered_method=True)
+        self.GetPreview = channel.unary_unary(
+                '/clawplane.v1.TranscriptService/GetPreview',
+                request_serializer=clawplane_dot_v1_dot_transcript__pb2.GetPreviewRequest.SerializeToString,
+                response_deserializer=clawplane_dot_v1_dot_transcript__pb2.GetPreviewResponse.FromString,
+                _registered_method=True)
+        self.Search = channel.unary_unary(
+                '/clawplane.v1.TranscriptService/Search',
+                request_serializer=clawplane_dot_v1_dot_transcript__pb2.SearchRequest.SerializeToString,
+                response_deserializer=clawplane_dot_v1_dot_transcript__pb2.SearchResponse.FromString,
+                _registered_method=True)
 
 
 class TranscriptServiceServicer:
@@ -54,6 +69,27 @@ class TranscriptServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetChatHistory(self, request, context):
+        """Returns the end of a session's transcript as a gateway gives it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetPreview(self, request, context):
+        """Returns a session's last few messages, cut short and without markup meant for machines.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Search(self, request, context):
+        """Searches what users and agents said, on every profile and in any script.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_TranscriptServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -61,6 +97,21 @@ def add_TranscriptServiceServicer_to_server(servicer, server):
                     servicer.GetTranscript,
                     request_deserializer=clawplane_dot_v1_dot_transcript__pb2.GetTranscriptRequest.FromString,
                     response_serializer=clawplane_dot_v1_dot_transcript__pb2.GetTranscriptResponse.SerializeToString,
+            ),
+            'GetChatHistory': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetChatHistory,
+                    request_deserializer=clawplane_dot_v1_dot_transcript__pb2.GetChatHistoryRequest.FromString,
+                    response_serializer=clawplane_dot_v1_dot_transcript__pb2.GetChatHistoryResponse.SerializeToString,
+            ),
+            'GetPreview': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetPreview,
+                    request_deserializer=clawplane_dot_v1_dot_transcript__pb2.GetPreviewRequest.FromString,
+                    response_serializer=clawplane_dot_v1_dot_transcript__pb2.GetPreviewResponse.SerializeToString,
+            ),
+            'Search': grpc.unary_unary_rpc_method_handler(
+                    servicer.Search,
+                    request_deserializer=clawplane_dot_v1_dot_transcript__pb2.SearchRequest.FromString,
+                    response_serializer=clawplane_dot_v1_dot_transcript__pb2.SearchResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -91,6 +142,87 @@ class TranscriptService:
             '/clawplane.v1.TranscriptService/GetTranscript',
             clawplane_dot_v1_dot_transcript__pb2.GetTranscriptRequest.SerializeToString,
             clawplane_dot_v1_dot_transcript__pb2.GetTranscriptResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetChatHistory(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/clawplane.v1.TranscriptService/GetChatHistory',
+            clawplane_dot_v1_dot_transcript__pb2.GetChatHistoryRequest.SerializeToString,
+            clawplane_dot_v1_dot_transcript__pb2.GetChatHistoryResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetPreview(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/clawplane.v1.TranscriptService/GetPreview',
+            clawplane_dot_v1_dot_transcript__pb2.GetPreviewRequest.SerializeToString,
+            clawplane_dot_v1_dot_transcript__pb2.GetPreviewResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Search(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/clawplane.v1.TranscriptService/Search',
+            clawplane_dot_v1_dot_transcript__pb2.SearchRequest.SerializeToString,
+            clawplane_dot_v1_dot_transcript__pb2.SearchResponse.FromString,
             options,
             channel_credentials,
             insecure,

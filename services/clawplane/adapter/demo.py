@@ -10,12 +10,14 @@ import msgspec
 
 from clawplane.adapter.approvals import refusal
 from clawplane.adapter.driver import CALL_SECONDS, Params
+from clawplane.adapter.gateway.dialect import Dialect
 from clawplane.adapter.journal import Journal
+from clawplane.adapter.roster import Listed, Roster
 from clawplane.core import addresses, openclaw
 from clawplane.core.clock import now_ms
 from clawplane.core.errors import RuntimeRefused, Unsupported
 from clawplane.v1 import profile_pb2
-from clawplane.v1.event_pb2 import ApprovalExpired, RuntimeAgents
+from clawplane.v1.event_pb2 import ApprovalExpired
 from clawplane.v1.status_pb2 import STATUS_CONNECTED, Connection
 
 _MAX_RUNS = 1000
@@ -135,9 +137,12 @@ _AGENTS = {
     "operator": _Agent("Demo operator (asks for approval)", _operator),
     "storyteller": _Agent("Demo storyteller (long replies)", _storyteller),
 }
+_ROSTER = Roster([Listed(id_, agent.name) for id_, agent in _AGENTS.items()], "main", "main")
 
 
 class DemoDriver:
+    dialect = Dialect(4)
+    state_dir = ""
     capabilities: tuple[profile_pb2.Capability, ...] = (
         profile_pb2.CAPABILITY_CHAT,
         profile_pb2.CAPABILITY_ABORT,
@@ -158,13 +163,7 @@ class DemoDriver:
             journal.write(ApprovalExpired(id=approval.id, reason=_RESTARTED))
         for run in left.runs:
             journal.recover("chat", openclaw.interruption(run.run_id, run.session_key, _RESTARTED))
-        entries = [
-            RuntimeAgents.Entry(
-                agent_id=id_, name=agent.name, session_key=addresses.session_key(id_)
-            )
-            for id_, agent in _AGENTS.items()
-        ]
-        journal.report_agents(RuntimeAgents(agents=entries), "main")
+        journal.report_agents(_ROSTER)
         try:
             async with asyncio.TaskGroup() as self._group:
                 journal.report(Connection(status=STATUS_CONNECTED))
@@ -174,7 +173,8 @@ class DemoDriver:
 
     async def call(self, method: str, params: Params, timeout: float = CALL_SECONDS) -> bytes:
         methods: dict[str, Callable[[Params], object]] = {
-            "agents.list": self._list_agents,
+            "agents.list": lambda _: _ROSTER,
+            "sessions.reset": self._reset,
             "chat.send": self._send,
             "chat.abort": self._abort,
             "exec.approval.list": self._list_approvals,
@@ -184,9 +184,11 @@ class DemoDriver:
             raise Unsupported(f"The demo runtime has no {method}.")
         return msgspec.json.encode(methods[method](params))
 
-    def _list_agents(self, params: Params) -> object:
-        agents = [{"id": id_, "name": agent.name} for id_, agent in _AGENTS.items()]
-        return {"defaultId": "main", "mainKey": "main", "agents": agents}
+    def _reset(self, params: Params) -> object:
+        key = self._journal.full_key(str(params.get("key", ""))).lower()
+        self._abort({"sessionKey": key})
+        self._journal.relay("sessions.changed", {"sessionKey": key, "reason": "reset"})
+        return {"ok": True, "key": key}
 
     def _list_approvals(self, params: Params) -> object:
         return [run.approval for run in self._runs if run.approval]

@@ -52,7 +52,7 @@ class _Config(msgspec.Struct):
 
 def config_path(environ: Mapping[str, str]) -> Path:
     return Path(
-        environ.get("OPENCLAW_CONFIG_PATH") or _state(environ) / "openclaw.json"
+        environ.get("OPENCLAW_CONFIG_PATH") or state_dir(environ) / "openclaw.json"
     ).expanduser()
 
 
@@ -64,7 +64,7 @@ def discover(environ: Mapping[str, str]) -> Profile | None:
     try:
         gateway = msgspec.convert(_load(path), _Config).gateway
         return checked(
-            NAME, _profile(gateway, {**_read_dotenv(_state(environ) / ".env"), **environ})
+            NAME, _profile(gateway, {**_read_dotenv(state_dir(environ) / ".env"), **environ})
         )
     except (ValueError, RecursionError, InvalidArgument) as error:
         cause = str(error).replace("<string>:", "line ").rstrip(".")
@@ -74,15 +74,13 @@ def discover(environ: Mapping[str, str]) -> Profile | None:
         ) from None
 
 
-def named(url: str, environ: Mapping[str, str], found: Profile | None) -> PutProfileRequest:
-    """The profile that `--gateway` means. With no secret given, the local gateway's own serves."""
-    url, token = gateway_url(url), _secret_in(environ)
-    if not token and found and url.replace("//localhost:", "//127.0.0.1:") == found.url:
-        token = found.token
-    return PutProfileRequest(name=NAME, kind="openclaw", url=url, token=token or None, default=True)
+def named(url: str, environ: Mapping[str, str]) -> PutProfileRequest:
+    """The profile that `--gateway` means."""
+    url, token = gateway_url(url), _secret_in(environ) or None
+    return PutProfileRequest(name=NAME, kind="openclaw", url=url, token=token, default=True)
 
 
-def _state(environ: Mapping[str, str]) -> Path:
+def state_dir(environ: Mapping[str, str]) -> Path:
     home = Path(environ.get("OPENCLAW_HOME") or environ.get("HOME") or "~")
     return Path(environ.get("OPENCLAW_STATE_DIR") or home / ".openclaw").expanduser()
 
@@ -104,7 +102,8 @@ def _profile(gateway: _Gateway, environ: Mapping[str, str]) -> Profile:
         secret = _expand(auth.password, environ) or environ.get("OPENCLAW_GATEWAY_PASSWORD", "")
     else:
         secret = _expand(auth.token or auth.password, environ) or _secret_in(environ)
-    return Profile("openclaw", url, secret)
+    folder = "" if gateway.mode == "remote" else str(state_dir(environ).absolute())
+    return Profile("openclaw", url, secret, folder=folder)
 
 
 def _expand(value: str | _Reference, environ: Mapping[str, str]) -> str:

@@ -7,33 +7,45 @@ from google.protobuf.message import Message
 
 from clawplane.adapter.masking import Mask
 from clawplane.adapter.outbox import Outbox
+from clawplane.adapter.reads import CONFIG, SharedReads
+from clawplane.adapter.roster import Roster
 from clawplane.core import addresses
 from clawplane.core.client import Client
 from clawplane.core.clock import to_timestamp
 from clawplane.core.documents import gateway_document, own_document
 from clawplane.core.errors import GatewayUnavailable
 from clawplane.v1.event_pb2 import RuntimeAgents
-from clawplane.v1.log_pb2 import GetOpenWorkRequest, GetOpenWorkResponse
+from clawplane.v1.log_pb2 import (
+    GetOpenWorkRequest,
+    GetOpenWorkResponse,
+    ListMessagesRequest,
+    ListMessagesResponse,
+)
 from clawplane.v1.status_pb2 import STATUS_CONNECTED, STATUS_CONNECTING, Connection
 
 logger = logging.getLogger(__name__)
 
 
 class Journal:
-    def __init__(self, profile: str, outbox: Outbox, client: Client, mask: Mask) -> None:
+    def __init__(
+        self, profile: str, connection: Connection, outbox: Outbox, client: Client, mask: Mask
+    ) -> None:
         self.profile = profile
         self.outbox = outbox
-        self.connection = Connection(status=STATUS_CONNECTING)
+        self.client = client
+        self.reads = SharedReads()
+        self.connection = connection
         # Set once the first attempt to connect has an outcome.
         self.settled = asyncio.Event()
         # Names the runtime connection that events come from.
         self.epoch = ""
-        self._client = client
         self._mask = mask
         self._roster: RuntimeAgents | None = None
         self._default_agent = "main"
         self._main_sessions: dict[str, str] = {}
-        self.write(self.connection)
+        self.write(connection)
+        if connection.status != STATUS_CONNECTING:
+            self.settled.set()
 
     @property
     def connected(self) -> bool:
@@ -49,14 +61,17 @@ class Journal:
                 words = f"{connection.error} {connection.remedy}".strip() or "Connected."
                 logger.info("%s: %s", self.profile, words)
             self.connection = connection
+            self.reads.forget()
             self.write(connection)
         self.settled.set()
 
-    def report_agents(self, roster: RuntimeAgents, default_agent: str) -> None:
-        self._default_agent = default_agent
-        self._main_sessions = {a.agent_id.lower(): a.session_key for a in roster.agents}
-        self._roster = roster
-        self.write(roster)
+    def report_agents(self, roster: Roster) -> None:
+        self._default_agent = roster.default_id or "main"
+        self._main_sessions = {a.id.lower(): roster.main_session(a) for a in roster.agents}
+        if (listed := roster.to_event()) != self._roster:
+            self._roster = listed
+            self.reads.forget(CONFIG)
+            self.write(listed)
 
     def restate(self) -> None:
         if self._roster is not None:
@@ -95,4 +110,8 @@ class Journal:
         request = GetOpenWorkRequest(
             profile=self.profile, session_key=session_key, ended_after=to_timestamp(ended_after)
         )
-        return await self._client.call(request, GetOpenWorkResponse)
+        return await self.client.call(request, GetOpenWorkResponse)
+
+    async def messages(self, session_key: str, limit: int) -> ListMessagesResponse:
+        request = ListMessagesRequest(profile=self.profile, session_key=session_key, limit=limit)
+        return await self.client.call(request, ListMessagesResponse)

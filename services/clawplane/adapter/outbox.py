@@ -14,6 +14,7 @@ from clawplane.core.client import Client, Stream
 from clawplane.core.errors import PlaneError, ServiceUnavailable
 from clawplane.core.ring import PAGE_BYTES
 from clawplane.core.rpcs import RPCS
+from clawplane.v1.audit_pb2 import AuditEntry
 from clawplane.v1.log_pb2 import AppendRequest, AppendResponse
 
 logger = logging.getLogger(__name__)
@@ -26,6 +27,7 @@ _MAX_BATCHES = 4
 class _Batch:
     number: int
     documents: list[bytes] = field(default_factory=list)
+    audit: list[AuditEntry] = field(default_factory=list)
     size: int = 0
     sealed: bool = False
     done: asyncio.Event = field(default_factory=asyncio.Event)
@@ -44,11 +46,15 @@ class Outbox:
         self._closed = False
 
     def write(self, document: bytes) -> None:
-        if not self._batches or self._batches[-1].sealed:
-            self._add_batch()
-        batch = self._batches[-1]
+        batch = self._open_batch()
         batch.documents.append(document)
         batch.size += len(document)
+        batch.sealed = batch.size >= PAGE_BYTES
+
+    def audit(self, entry: AuditEntry) -> None:
+        batch = self._open_batch()
+        batch.audit.append(entry)
+        batch.size += entry.ByteSize()
         batch.sealed = batch.size >= PAGE_BYTES
 
     async def commit(self, document: bytes) -> bool:
@@ -110,7 +116,10 @@ class Outbox:
                     batch = self._batches[0]
                     batch.sealed = True
                     request = AppendRequest(
-                        source=self._source, batch=batch.number, documents=batch.documents
+                        source=self._source,
+                        batch=batch.number,
+                        documents=batch.documents,
+                        audit=batch.audit,
                     )
                     await stream.write(request.SerializeToString())
                 data = await answer
@@ -130,6 +139,11 @@ class Outbox:
     def _check_reachable(self) -> None:
         if self._failure:
             raise ServiceUnavailable(self._failure.message, remedy=self._failure.remedy)
+
+    def _open_batch(self) -> _Batch:
+        if not self._batches or self._batches[-1].sealed:
+            self._add_batch()
+        return self._batches[-1]
 
     def _add_batch(self) -> None:
         self._count += 1

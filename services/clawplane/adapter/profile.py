@@ -1,6 +1,8 @@
 """What a profile is, and what makes one valid."""
 
+import os
 import re
+from pathlib import PurePath
 from urllib.parse import urlsplit
 
 import msgspec
@@ -19,6 +21,7 @@ class Profile(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
     url: str = ""
     token: str = ""
     model: str = ""
+    folder: str = ""
 
     def __repr__(self) -> str:
         return f"Profile({self.kind!r}, {self.url!r})"  # never the token
@@ -43,7 +46,10 @@ def checked(name: str, profile: Profile) -> Profile:
             f"token must be at most {_MAX_TOKEN_LENGTH:,} characters.", field="token"
         )
     if kind != "demo":
-        return Profile(kind, gateway_url(profile.url), token, profile.model)
+        folder = os.path.expanduser(profile.folder.strip())  # noqa: PTH111 (it never raises)
+        if folder and not PurePath(folder).is_absolute():
+            raise InvalidArgument("folder must be an absolute path.", field="folder")
+        return Profile(kind, gateway_url(profile.url), token, profile.model, folder)
     if profile.url or token:
         raise InvalidArgument(
             "A demo profile has no url or token.",
@@ -75,3 +81,10 @@ def gateway_url(text: str) -> str:
         )
     path = "" if parts.path == "/" else parts.path
     return f"{_SCHEMES[parts.scheme]}://{parts.netloc.lower()}{path}"
+
+
+def studio_url(url: str) -> str:
+    """A URL as OpenClaw Studio writes it, in which this machine has one name."""
+    return re.sub(
+        r"(?<=://)(127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?=[:/]|$)", "localhost", url.strip()
+    ).rstrip("/")

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from clawplane.adapter.profile import Profile, checked
+from clawplane.adapter.discovery import NAME
+from clawplane.adapter.profile import Profile, checked, gateway_url, studio_url
 from clawplane.adapter.settings import DEMO, Settings, SettingsFile
 from clawplane.core.addresses import unknown_profile
 from clawplane.core.errors import Conflict, TooLarge
@@ -22,6 +23,7 @@ _DISCOVERED = profile_pb2.Profile.ORIGIN_DISCOVERED
 class Defined(NamedTuple):
     profile: Profile
     origin: profile_pb2.Profile.Origin
+    stopped: bool
 
 
 class Profiles:
@@ -29,18 +31,21 @@ class Profiles:
         self,
         settings: SettingsFile,
         configured: Mapping[str, Profile],
-        discovered: Mapping[str, Profile],
+        local: Profile | None,
     ) -> None:
         self._settings = settings
         self._configured = configured
-        self._discovered = discovered
+        self._discovered = {NAME: local} if local else {}
+        self.local = local
 
     def all(self) -> dict[str, Defined]:
         """The config file outranks a saved profile of the same name, and that a discovered one."""
         saved = self._settings.current.profiles
         sources = ((self._discovered, _DISCOVERED), (saved, _SAVED), (self._configured, _CONFIG))
         found = {
-            name: Defined(p, origin) for source, origin in sources for name, p in source.items()
+            name: Defined(p, origin, name in self._settings.current.stopped)
+            for source, origin in sources
+            for name, p in source.items()
         }
         return dict(sorted(found.items()))
 
@@ -52,19 +57,47 @@ class Profiles:
         names = (*self._configured, *self._discovered, *settings.profiles)
         return min(names, key=lambda name: name == DEMO, default="")
 
+    def at(self, url: str) -> Profile | None:
+        """A profile of this gateway, with a token if any has one."""
+        profiles = (
+            *(defined.profile for defined in self.all().values()),
+            *self._discovered.values(),
+        )
+        same = [profile for profile in profiles if studio_url(profile.url) == studio_url(url)]
+        return max(same, key=lambda profile: bool(profile.token), default=None)
+
+    def with_local_defaults(self, request: PutProfileRequest) -> PutProfileRequest:
+        """A profile of the local gateway gets that gateway's own token and folder."""
+        old = self.all().get(request.name)
+        url = gateway_url(request.url) if request.url else old.profile.url if old else ""
+        if self.local and studio_url(url) == studio_url(self.local.url):
+            kept = old.profile if old and old.profile.url == url else Profile()
+            given = request.token if request.HasField("token") else kept.token
+            request.token, request.folder = (
+                given or self.local.token,
+                kept.folder or self.local.folder,
+            )
+        return request
+
+    async def stop(self, name: str) -> None:
+        def edit(settings: Settings) -> None:
+            settings.stopped = sorted({*settings.stopped, name})
+
+        await self._settings.change(edit)
+
     async def put(self, request: PutProfileRequest) -> None:
         def edit(settings: Settings) -> None:
             name, old = request.name, self.all().get(request.name)
-            given = {
-                key: getattr(request, key)
-                for key in Profile.__struct_fields__
-                if request.HasField(key)
-            }
-            if given or not old:
+            keys = (key for key in Profile.__struct_fields__ if request.HasField(key))
+            new = _changed(
+                name, old.profile if old else Profile(), {k: getattr(request, k) for k in keys}
+            )
+            if not old or new != old.profile:
                 self._refuse_if_configured(name)
                 if not old and len(self.all()) >= MAX_PROFILES:
                     raise TooLarge(f"There can be at most {MAX_PROFILES} profiles.", field="name")
-                settings.profiles[name] = _changed(name, old.profile if old else Profile(), given)
+                settings.profiles[name] = new
+            settings.stopped = [other for other in settings.stopped if other != name]
             if request.default or (not old and self.default() == DEMO):
                 settings.default = name
             self._forget_unused_tokens(settings)
@@ -85,6 +118,7 @@ class Profiles:
             if len(defined) == 1:
                 raise Conflict(f"{name!r} is the only profile.", remedy="Add another first.")
             del settings.profiles[name]
+            settings.stopped = [other for other in settings.stopped if other != name]
             if settings.default == name:
                 settings.default = ""
             self._forget_unused_tokens(settings)
@@ -107,5 +141,6 @@ class Profiles:
 def _changed(name: str, old: Profile, given: dict[str, str]) -> Profile:
     base = old if given.get("kind", old.kind) == old.kind else Profile()
     new = checked(name, replace(base, **given))
-    # A secret goes only to the URL that it was saved with.
-    return new if new.url == old.url or "token" in given else replace(new, token="")
+    # A secret goes only to the URL that it was saved with, and a folder is one gateway's.
+    dropped = {key: "" for key in ("token", "folder") if key not in given and new.url != old.url}
+    return replace(new, **dropped)

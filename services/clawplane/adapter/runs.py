@@ -5,20 +5,22 @@ from contextlib import suppress
 
 import msgspec
 
-from clawplane.adapter.driver import Params
-from clawplane.adapter.runtimes import Runtime
-from clawplane.core import openclaw
-from clawplane.core.client import Client
+from clawplane.adapter.driver import CALL_SECONDS, SLOW_CALL_SECONDS, Params
+from clawplane.adapter.journal import Journal
+from clawplane.adapter.runtime import Runtime
+from clawplane.core import codec, openclaw
 from clawplane.core.errors import (
     GatewayDisconnected,
     GatewayTimeout,
     GatewayUnavailable,
+    InvalidArgument,
     NotFound,
     PlaneError,
 )
-from clawplane.core.tasks import to_the_end
+from clawplane.core.validation import validate
 from clawplane.v1 import run_pb2
 from clawplane.v1.event_pb2 import RunEnded, RunStarted
+from clawplane.v1.gateway_pb2 import CallGatewayRequest, CallGatewayResponse
 from clawplane.v1.run_pb2 import (
     GetRunRequest,
     GetRunResponse,
@@ -26,6 +28,7 @@ from clawplane.v1.run_pb2 import (
     SendMessageResponse,
 )
 
+_SLOW_METHODS = ("agent.wait", "cron.run", "skills.install")
 # What a gateway answers to a repeated key. Any other state is `error`.
 _STATUSES = {
     run_pb2.RUN_STATE_RUNNING: "in_flight",
@@ -41,12 +44,42 @@ class _Answer(openclaw.Shape):
 
 
 class Runs:
-    def __init__(self, client: Client) -> None:
-        self._client = client
+    def __init__(self) -> None:
         self._sending: dict[tuple[str, str], asyncio.Event] = {}
 
-    async def start(
-        self, runtime: Runtime, request: SendMessageRequest, extra: Params | None = None
+    async def send_message(
+        self, runtime: Runtime, request: SendMessageRequest
+    ) -> SendMessageResponse:
+        return await self._start_once(runtime, request, {})
+
+    async def abort_run(
+        self, runtime: Runtime, request: run_pb2.AbortRunRequest
+    ) -> run_pb2.AbortRunResponse:
+        await runtime.require_connected()
+        key = runtime.journal.full_key(request.session_key)
+        one = {"runId": request.run_id} if request.run_id else {}
+        payload = await runtime.call("chat.abort", {"sessionKey": key, **one})
+        await runtime.journal.outbox.try_to_flush()
+        return run_pb2.AbortRunResponse(run_ids=openclaw.aborted_runs(payload), payload=payload)
+
+    async def call_gateway(
+        self, runtime: Runtime, request: CallGatewayRequest
+    ) -> CallGatewayResponse:
+        """It is here because a `chat.send` by this door must be stored like any other."""
+        params = openclaw.read(request.params or b"{}", openclaw.Json)
+        if params is None:
+            raise InvalidArgument("params must be a JSON object.", field="params")
+        if request.method == "chat.send":
+            message = codec.from_json(params, SendMessageRequest)
+            validate(message)
+            return CallGatewayResponse(
+                payload=(await self._start_once(runtime, message, params)).payload
+            )
+        timeout = SLOW_CALL_SECONDS if request.method in _SLOW_METHODS else CALL_SECONDS
+        return CallGatewayResponse(payload=await runtime.call(request.method, params, timeout))
+
+    async def _start_once(
+        self, runtime: Runtime, request: SendMessageRequest, extra: Params
     ) -> SendMessageResponse:
         """`extra` holds further `chat.send` parameters, such as attachments."""
         key = (runtime.journal.profile, request.idempotency_key)
@@ -55,7 +88,7 @@ class Runs:
             await self._sending[key].wait()
         self._sending[key] = asyncio.Event()
         try:
-            return await to_the_end(self._start(runtime, request, extra or {}))
+            return await self._start(runtime, request, extra)
         finally:
             self._sending.pop(key).set()
 
@@ -68,16 +101,16 @@ class Runs:
         except GatewayUnavailable:
             # "Unavailable" says that nothing was sent, which is not so of a key that was used.
             with suppress(NotFound):
-                if not (first := await self._find(journal.profile, run_id)).refused:
+                if not (first := await _find(journal, run_id)).refused:
                     return _repeat(first)
             raise
         session_key = journal.full_key(request.session_key)
         started = RunStarted(run_id=run_id, session_key=session_key, message=request.message)
         if not await journal.commit(started):
-            return _repeat(await self._find(journal.profile, run_id))
+            return _repeat(await _find(journal, run_id))
         params = {
             **extra,
-            "sessionKey": request.session_key,
+            "sessionKey": session_key,
             "message": request.message,
             "idempotencyKey": run_id,
             "deliver": request.deliver,
@@ -101,9 +134,10 @@ class Runs:
             journal.write(ended)
         return SendMessageResponse(profile=journal.profile, run_id=run_id, payload=payload)
 
-    async def _find(self, profile: str, run_id: str) -> run_pb2.Run:
-        request = GetRunRequest(profile=profile, run_id=run_id)
-        return (await self._client.call(request, GetRunResponse)).run
+
+async def _find(journal: Journal, run_id: str) -> run_pb2.Run:
+    request = GetRunRequest(profile=journal.profile, run_id=run_id)
+    return (await journal.client.call(request, GetRunResponse)).run
 
 
 def _repeat(run: run_pb2.Run) -> SendMessageResponse:

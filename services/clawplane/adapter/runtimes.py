@@ -4,52 +4,30 @@ import asyncio
 import logging
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 
-from clawplane.adapter.driver import CALL_SECONDS, Driver, Params
+from clawplane.adapter.driver import Driver
 from clawplane.adapter.journal import Journal
 from clawplane.adapter.masking import Mask
 from clawplane.adapter.outbox import Outbox
 from clawplane.adapter.profile import Profile
-from clawplane.adapter.profiles import Profiles
+from clawplane.adapter.profiles import Defined, Profiles
+from clawplane.adapter.runtime import Runtime
 from clawplane.core.addresses import ALL_PROFILES, unknown_profile
-from clawplane.core.allowlist import check_method
 from clawplane.core.backoff import backoff
 from clawplane.core.client import Client
 from clawplane.core.documents import own_document
 from clawplane.core.errors import InvalidArgument, ServiceUnavailable
 from clawplane.v1 import profile_pb2
 from clawplane.v1.event_pb2 import RuntimeProfiles
-from clawplane.v1.status_pb2 import STATUS_ERROR, Connection
+from clawplane.v1.status_pb2 import STATUS_CONNECTING, STATUS_ERROR, STATUS_STOPPED, Connection
 
 logger = logging.getLogger(__name__)
 
-# A first attempt to connect has an outcome by then.
-_SETTLE_SECONDS = 10
-
-
-@dataclass
-class Runtime:
-    profile: Profile
-    journal: Journal
-    driver: Driver
-    task: asyncio.Task[None]
-
-    async def settled(self) -> None:
-        """A request that comes during the first attempt to connect waits for its outcome."""
-        if not self.journal.settled.is_set():
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self.journal.settled.wait(), _SETTLE_SECONDS)
-
-    async def require_connected(self) -> None:
-        await self.settled()
-        if not self.journal.connected:
-            raise self.journal.unavailable()
-
-    async def call(self, method: str, params: Params, timeout: float = CALL_SECONDS) -> bytes:
-        check_method(method)
-        await self.require_connected()
-        return await self.driver.call(method, params, timeout)
+# How long a change in hand gets to finish before its runtime is disconnected.
+_FINISH_SECONDS = 8
+_DISCONNECTED = Connection(
+    status=STATUS_STOPPED, error="The profile was disconnected.", remedy="Save it to connect again."
+)
 
 
 class Runtimes:
@@ -59,12 +37,14 @@ class Runtimes:
         make_driver: Callable[[Profile, Journal], Driver],
         outbox: Outbox,
         client: Client,
+        unit: float,
     ) -> None:
         self.default = ""
         self._profiles = profiles
         self._make_driver = make_driver
         self._outbox = outbox
         self._client = client
+        self._unit = unit
         self._running: dict[str, Runtime] = {}
         self._turn = asyncio.Lock()
 
@@ -78,17 +58,17 @@ class Runtimes:
     async def update(self) -> None:
         """Stops and starts drivers to match the profiles, leaving the unchanged ones alone."""
         async with self._turn:
-            wanted = {name: defined.profile for name, defined in self._profiles.all().items()}
-            await self._stop([n for n, r in self._running.items() if r.profile != wanted.get(n)])
-            self._running = {n: r for n, r in self._running.items() if r.profile == wanted.get(n)}
+            wanted = self._profiles.all()
+            stale = [
+                n for n, runtime in self._running.items() if not _is_as(runtime, wanted.get(n))
+            ]
+            await self._stop(stale)
+            self._running = {n: runtime for n, runtime in self._running.items() if n not in stale}
             self.default = self._profiles.default()
             self._write_names(wanted)
-            for name, profile in wanted.items():
+            for name, defined in wanted.items():
                 if name not in self._running:
-                    journal = Journal(name, self._outbox, self._client, Mask(profile.token))
-                    driver = self._make_driver(profile, journal)
-                    task = asyncio.create_task(_supervise(driver, journal), name=f"profile {name}")
-                    self._running[name] = Runtime(profile, journal, driver, task)
+                    self._running[name] = self._start(name, defined)
 
     def describe(self) -> list[profile_pb2.Profile]:
         return [
@@ -97,13 +77,14 @@ class Runtimes:
                 kind=profile.kind,
                 url=profile.url,
                 model=profile.model,
+                folder=profile.folder,
                 has_token=bool(profile.token),
                 default=name == self.default,
                 origin=origin,
                 capabilities=runtime.driver.capabilities,
                 **{field.name: value for field, value in runtime.journal.connection.ListFields()},
             )
-            for name, (profile, origin) in self._profiles.all().items()
+            for name, (profile, origin, _) in self._profiles.all().items()
             if (runtime := self._running.get(name))
         ]
 
@@ -116,16 +97,35 @@ class Runtimes:
     async def close(self) -> None:
         await self._stop(list(self._running))
 
+    def _start(self, name: str, defined: Defined) -> Runtime:
+        profile = defined.profile
+        first = _DISCONNECTED if defined.stopped else Connection(status=STATUS_CONNECTING)
+        journal = Journal(name, first, self._outbox, self._client, Mask(profile.token))
+        driver = self._make_driver(profile, journal)
+        task = None if defined.stopped else asyncio.create_task(_supervise(driver, journal))
+        return Runtime(profile, journal, driver, task, self._unit)
+
     def _write_names(self, names: Iterable[str]) -> None:
         profiles = RuntimeProfiles(names=sorted(names), default=self.default)
         self._outbox.write(own_document("", profiles))
 
     async def _stop(self, names: list[str]) -> None:
-        tasks = [self._running[name].task for name in names]
-        for task in tasks:
-            task.cancel()
-        if tasks:
-            await asyncio.wait(tasks)
+        await asyncio.gather(*(_stop(self._running[name]) for name in names))
+
+
+def _is_as(runtime: Runtime, defined: Defined | None) -> bool:
+    return bool(
+        defined and (defined.profile, defined.stopped) == (runtime.profile, not runtime.task)
+    )
+
+
+async def _stop(runtime: Runtime) -> None:
+    if runtime.task and not runtime.task.done():
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_FINISH_SECONDS), runtime.changing:
+                pass
+        runtime.task.cancel()
+        await asyncio.wait([runtime.task])
 
 
 async def _supervise(driver: Driver, journal: Journal) -> None:

@@ -1,15 +1,30 @@
-"""The adapter's RPC handlers."""
+"""The adapter's RPC handlers. Most are a function of one runtime, in their noun's module."""
 
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-import msgspec
+from google.protobuf.message import Message
 
-from clawplane.adapter import approvals, transcripts
+from clawplane.adapter import (
+    agent_files,
+    approvals,
+    cron,
+    gateway_config,
+    media,
+    permissions,
+    previews,
+    sessions,
+    skills,
+    store,
+    transcripts,
+)
+from clawplane.adapter.agents import Agents
 from clawplane.adapter.demo import DemoDriver
-from clawplane.adapter.driver import CALL_SECONDS, Driver
+from clawplane.adapter.driver import Driver
 from clawplane.adapter.gateway.driver import GatewayDriver
 from clawplane.adapter.gateway.identity import Device
 from clawplane.adapter.journal import Journal
@@ -17,28 +32,42 @@ from clawplane.adapter.outbox import Outbox
 from clawplane.adapter.profile import Profile
 from clawplane.adapter.profiles import Profiles
 from clawplane.adapter.runs import Runs
+from clawplane.adapter.runtime import Runtime
 from clawplane.adapter.runtimes import Runtimes
 from clawplane.adapter.settings import SettingsFile
-from clawplane.core import codec, openclaw
+from clawplane.adapter.studio import Studio
+from clawplane.adapter.trash import Trash
+from clawplane.core.addresses import ALL_PROFILES, split_address
 from clawplane.core.client import Client
-from clawplane.core.errors import InvalidArgument
+from clawplane.core.database import migrate, open_database
 from clawplane.core.files import exclusive
-from clawplane.core.server import serving
-from clawplane.core.tasks import background, to_the_end
-from clawplane.core.validation import validate
-from clawplane.v1 import approval_pb2, gateway_pb2, profile_pb2, run_pb2, transcript_pb2
+from clawplane.core.server import Method, methods_of, serving
+from clawplane.core.tasks import background
+from clawplane.v1 import approval_pb2, profile_pb2, status_pb2, trash_pb2
+from clawplane.v1.audit_pb2 import AuditEntry
 from clawplane.v1.options_pb2 import OWNER_ADAPTER
+from clawplane.v1.run_pb2 import SendMessageRequest
 
-# Methods that a gateway answers only when their work is done.
-_SLOW_METHODS = ("agent.wait", "cron.run", "skills.install")
-_SLOW_SECONDS = 605.0
+OnRuntime = Callable[[Runtime, Any], Awaitable[Message]]
+
+_ON_A_RUNTIME: tuple[OnRuntime, ...] = (
+    *(agent_files.get_agent_file, agent_files.set_agent_file, media.get_media),
+    *(cron.list_cron_jobs, cron.add_cron_job, cron.run_cron_job, cron.remove_cron_job),
+    *(cron.remove_agent_cron_jobs, cron.restore_cron_jobs),
+    *(gateway_config.get_config, gateway_config.list_models),
+    *(permissions.update_permissions, permissions.set_exec_approvals),
+    *(sessions.list_sessions, sessions.update_session, sessions.reset_session),
+    *(skills.list_skills, skills.install_skill, skills.update_skill, skills.remove_skill),
+    skills.set_skill_allowlist,
+    *(transcripts.get_transcript, transcripts.get_chat_history, previews.get_preview),
+)
 
 
 @dataclass(frozen=True)
 class Options:
     state_dir: Path
     configured: Mapping[str, Profile] = field(default_factory=dict)
-    discovered: Mapping[str, Profile] = field(default_factory=dict)
+    discovered: Profile | None = None
     # Saved at start, as by PutProfile.
     gateway: profile_pb2.PutProfileRequest | None = None
     # Seconds in the unit that drivers measure their waits in. Tests shorten it.
@@ -52,9 +81,13 @@ async def running(options: Options, client: Client, address: str, key: str) -> A
         stack.enter_context(exclusive(options.state_dir, "adapter"))
         settings = SettingsFile(options.state_dir)
         device = Device(options.state_dir, settings)
+        migrate(options.state_dir / store.FILE_NAME, store.MIGRATIONS)
+        database = await stack.enter_async_context(
+            open_database(options.state_dir / store.FILE_NAME)
+        )
         profiles = Profiles(settings, options.configured, options.discovered)
         if options.gateway:
-            await profiles.put(options.gateway)
+            await profiles.put(profiles.with_local_defaults(options.gateway))
 
         def make_driver(profile: Profile, journal: Journal) -> Driver:
             if profile.kind == "demo":
@@ -62,11 +95,16 @@ async def running(options: Options, client: Client, address: str, key: str) -> A
             return GatewayDriver(profile, journal, device, options.unit)
 
         outbox = Outbox(client)
-        runtimes = Runtimes(profiles, make_driver, outbox, client)
+        runtimes = Runtimes(profiles, make_driver, outbox, client, options.unit)
         await runtimes.update()
         stack.push_async_callback(runtimes.close)
-        service = Adapter(profiles, runtimes, outbox, client)
-        port = await stack.enter_async_context(serving(service, OWNER_ADAPTER, address, key))
+        service = Adapter(profiles, runtimes, outbox, client, Agents(Trash(database)))
+        methods = service.methods() | methods_of(
+            Studio(settings, profiles, runtimes, device, options.unit)
+        )
+        port = await stack.enter_async_context(
+            serving(methods, service.audit, OWNER_ADAPTER, address, key)
+        )
         await stack.enter_async_context(background(outbox.run(runtimes.restate)))
         stack.push_async_callback(_drain, runtimes, outbox)
         await outbox.try_to_flush()  # so that a first request finds the profiles in the log
@@ -80,54 +118,41 @@ async def _drain(runtimes: Runtimes, outbox: Outbox) -> None:
 
 class Adapter:
     def __init__(
-        self, profiles: Profiles, runtimes: Runtimes, outbox: Outbox, client: Client
+        self, profiles: Profiles, runtimes: Runtimes, outbox: Outbox, client: Client, agents: Agents
     ) -> None:
         self._profiles = profiles
         self._runtimes = runtimes
         self._outbox = outbox
         self._client = client
-        self._runs = Runs(client)
+        self._agents = agents
 
-    async def send_message(
-        self, request: run_pb2.SendMessageRequest
-    ) -> run_pb2.SendMessageResponse:
-        return await self._runs.start(self._runtimes.get(request.profile), request)
+    def methods(self) -> dict[str, Method]:
+        functions: dict[str, Any] = {f.__name__: f for f in _ON_A_RUNTIME}
+        functions |= methods_of(Runs()) | methods_of(self._agents)
+        return {name: partial(self._on_runtime, f) for name, f in functions.items()} | methods_of(
+            self
+        )
 
-    async def abort_run(self, request: run_pb2.AbortRunRequest) -> run_pb2.AbortRunResponse:
-        params = {"sessionKey": request.session_key}
-        if request.run_id:
-            params["runId"] = request.run_id
-        payload = await to_the_end(self._runtimes.get(request.profile).call("chat.abort", params))
-        await self._outbox.try_to_flush()
-        return run_pb2.AbortRunResponse(run_ids=openclaw.aborted_runs(payload), payload=payload)
+    async def audit(self, entry: AuditEntry, request: Message) -> None:
+        if isinstance(request, profile_pb2.PutProfileRequest | profile_pb2.DeleteProfileRequest):
+            entry.profile = request.name
+        elif not isinstance(
+            request, approval_pb2.ResolveApprovalRequest
+        ):  # it may be any profile's
+            entry.profile = entry.profile or self._runtimes.default
+        self._outbox.audit(entry)
+        if entry.error or not isinstance(request, SendMessageRequest):  # it shares its run's commit
+            await self._outbox.try_to_flush()
 
     async def resolve_approval(
         self, request: approval_pb2.ResolveApprovalRequest
     ) -> approval_pb2.ResolveApprovalResponse:
-        payload = await to_the_end(approvals.resolve(self._runtimes, self._client, request))
+        payload = await approvals.resolve(self._runtimes, self._client, request)
         return approval_pb2.ResolveApprovalResponse(payload=payload)
 
-    async def get_transcript(
-        self, request: transcript_pb2.GetTranscriptRequest
-    ) -> transcript_pb2.GetTranscriptResponse:
-        return await transcripts.get_transcript(self._runtimes, self._client, request)
-
-    async def call_gateway(
-        self, request: gateway_pb2.CallGatewayRequest
-    ) -> gateway_pb2.CallGatewayResponse:
-        runtime = self._runtimes.get(request.profile)
-        try:
-            params = msgspec.json.decode(request.params or b"{}", type=dict[str, object])
-        except (ValueError, RecursionError):
-            raise InvalidArgument("params must be a JSON object.", field="params") from None
-        if request.method == "chat.send":  # no run starts without being stored
-            message = codec.from_json(params, run_pb2.SendMessageRequest)
-            validate(message)
-            payload = (await self._runs.start(runtime, message, extra=params)).payload
-        else:
-            timeout = _SLOW_SECONDS if request.method in _SLOW_METHODS else CALL_SECONDS
-            payload = await runtime.call(request.method, params, timeout)
-        return gateway_pb2.CallGatewayResponse(payload=payload)
+    async def list_trash(self, request: trash_pb2.ListTrashRequest) -> trash_pb2.ListTrashResponse:
+        every = request.profile in ("", ALL_PROFILES)
+        return await self._agents.list_trash("" if every else request.profile)
 
     async def list_profiles(
         self, request: profile_pb2.ListProfilesRequest
@@ -137,11 +162,8 @@ class Adapter:
     async def put_profile(
         self, request: profile_pb2.PutProfileRequest
     ) -> profile_pb2.PutProfileResponse:
-        async def put() -> None:
-            await self._profiles.put(request)
-            await self._runtimes.update()
-
-        await to_the_end(put())
+        await self._profiles.put(request)
+        await self._runtimes.update()
         await self._runtimes.get(request.name).settled()
         await self._outbox.try_to_flush()
         described = self._runtimes.describe()
@@ -151,10 +173,25 @@ class Adapter:
     async def delete_profile(
         self, request: profile_pb2.DeleteProfileRequest
     ) -> profile_pb2.DeleteProfileResponse:
-        async def delete() -> None:
-            await self._profiles.delete(request.name)
-            await self._runtimes.update()
-
-        await to_the_end(delete())
+        await self._profiles.delete(request.name)
+        await self._runtimes.update()
         await self._outbox.try_to_flush()
         return profile_pb2.DeleteProfileResponse(profiles=self._runtimes.describe())
+
+    async def disconnect(
+        self, request: profile_pb2.DisconnectRequest
+    ) -> profile_pb2.DisconnectResponse:
+        name = self._runtimes.get(request.profile).journal.profile
+        await self._profiles.stop(name)
+        await self._runtimes.update()
+        await self._outbox.flush()
+        status = await self._client.call(
+            status_pb2.GetSummaryRequest(profile=name), status_pb2.GetSummaryResponse
+        )
+        return profile_pb2.DisconnectResponse(summary=status.summary, freshness=status.freshness)
+
+    async def _on_runtime(self, function: OnRuntime, request: Any) -> Message:
+        """Wherever a request names an agent, its address will do."""
+        if getattr(request, "agent_id", "")[:1].isalnum():
+            request.profile, request.agent_id = split_address(request.profile, request.agent_id)
+        return await function(self._runtimes.get(request.profile), request)

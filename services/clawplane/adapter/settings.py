@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from clawplane.adapter.preferences import Preferences
 from clawplane.adapter.profile import Profile, checked
 from clawplane.core.errors import InvalidArgument, Misconfigured, ServiceUnavailable
 from clawplane.core.files import from_the_future, read_text, write_private
@@ -25,6 +26,9 @@ class Settings(_Versioned, rename="camel", forbid_unknown_fields=True):
     profiles: dict[str, Profile] = {}
     # What a gateway issued when it paired us, by its URL, so that it goes nowhere else.
     device_tokens: dict[str, str] = {}
+    # Profiles that were disconnected.
+    stopped: list[str] = []
+    studio: Preferences = msgspec.field(default_factory=Preferences)
 
 
 class SettingsFile:

@@ -4,61 +4,61 @@ import time
 
 import msgspec
 
-from clawplane.adapter.runtimes import Runtimes
+from clawplane.adapter.runtime import Live, Runtime
 from clawplane.core import openclaw
-from clawplane.core.addresses import split_address
-from clawplane.core.client import Client
-from clawplane.core.clock import now_ms, to_timestamp
-from clawplane.core.errors import GatewayDisconnected, GatewayTimeout, GatewayUnavailable
+from clawplane.core.clock import to_timestamp
 from clawplane.core.validation import page_size
-from clawplane.v1.log_pb2 import ListMessagesRequest, ListMessagesResponse
-from clawplane.v1.profile_pb2 import CAPABILITY_HISTORY
 from clawplane.v1.status_pb2 import Freshness
-from clawplane.v1.transcript_pb2 import ChatMessage, GetTranscriptRequest, GetTranscriptResponse
+from clawplane.v1.transcript_pb2 import (
+    ChatMessage,
+    GetChatHistoryRequest,
+    GetChatHistoryResponse,
+    GetTranscriptRequest,
+    GetTranscriptResponse,
+)
 
 _MAX_MESSAGES = 1000
 _KEPT_WHEN_PLAIN = ("timestamp", "createdAt", "at", "stopReason", "errorMessage")
 
 
-async def get_transcript(
-    runtimes: Runtimes, client: Client, request: GetTranscriptRequest
-) -> GetTranscriptResponse:
-    profile, agent_id = split_address(request.profile, request.agent_id)
-    runtime = runtimes.get(profile)
-    key, started = runtime.journal.full_key(request.session_key, agent_id), time.monotonic()
+async def get_transcript(runtime: Runtime, request: GetTranscriptRequest) -> GetTranscriptResponse:
+    key, started = runtime.journal.full_key(request.session_key, request.agent_id), time.monotonic()
     raw = request.view == "raw"
     asked, default = (request.limit, 200) if raw else (request.scan_limit, 800)
     limit = page_size(asked, default, _MAX_MESSAGES)
-
-    documents: list[bytes] | None = None
-    response = GetTranscriptResponse(agent_id=request.agent_id, view="raw" if raw else "semantic")
-    if CAPABILITY_HISTORY in runtime.driver.capabilities:
-        try:
-            payload = await runtime.call("chat.history", {"sessionKey": key, "limit": limit})
-            documents = list(
-                map(
-                    bytes, (openclaw.read(payload, openclaw.History) or openclaw.History()).messages
-                )
-            )
-            response.freshness.source = Freshness.SOURCE_GATEWAY
-            response.freshness.as_of.CopyFrom(to_timestamp(now_ms()))  # type: ignore[arg-type]
-        except (GatewayUnavailable, GatewayDisconnected, GatewayTimeout) as error:
-            response.error = runtime.journal.connection.error or error.message
-    if documents is None:
-        query = ListMessagesRequest(profile=runtime.journal.profile, session_key=key, limit=limit)
-        logged = await client.call(query, ListMessagesResponse)
-        documents = [message.json for message in logged.messages]
-        response.freshness.CopyFrom(logged.freshness)
-        if response.error and not logged.freshness.stale:
-            response.freshness.MergeFrom(
-                Freshness(
-                    source=Freshness.SOURCE_PROJECTION, stale=True, reason="gateway_unavailable"
-                )
-            )
-
-    _fill(response, request, documents, limit)
-    response.gateway_duration_ms = round((time.monotonic() - started) * 1000)
+    live, payload, freshness = await _history(runtime, key, limit)
+    response = GetTranscriptResponse(
+        agent_id=request.agent_id,
+        view="raw" if raw else "semantic",
+        freshness=freshness,
+        error=live.error,
+        cache_status=live.answer.status if live.answer else "miss",
+        cache_age_ms=live.answer.age_ms if live.answer else 0,
+        gateway_duration_ms=round((time.monotonic() - started) * 1000),
+    )
+    history = openclaw.read(payload, openclaw.History) or openclaw.History()
+    _fill(response, request, list(map(bytes, history.messages)), limit)
     return response
+
+
+async def get_chat_history(
+    runtime: Runtime, request: GetChatHistoryRequest
+) -> GetChatHistoryResponse:
+    limit = page_size(request.limit, 200, _MAX_MESSAGES)
+    _, payload, freshness = await _history(
+        runtime, runtime.journal.full_key(request.session_key), limit
+    )
+    return GetChatHistoryResponse(payload=payload, freshness=freshness)
+
+
+async def _history(runtime: Runtime, key: str, limit: int) -> tuple[Live, bytes, Freshness]:
+    live = await runtime.read_history("chat.history", {"sessionKey": key, "limit": limit})
+    if live.answer:
+        return live, live.answer.payload, live.freshness()
+    logged = await runtime.journal.messages(key, limit)
+    messages = [msgspec.Raw(message.json) for message in logged.messages]
+    payload = msgspec.json.encode({"sessionKey": key, "messages": messages})
+    return live, payload, live.freshness(logged.freshness)
 
 
 def _fill(
@@ -95,7 +95,6 @@ def _fill(
     response.has_more = response.window_truncated = start > 0 or len(documents) >= limit
     response.semantic_turns_included = len(turns)
     response.gateway_limit, response.gateway_capped = limit, limit >= _MAX_MESSAGES
-    response.cache_status = "miss"
 
 
 def _is_marked(message: openclaw.Message) -> bool:

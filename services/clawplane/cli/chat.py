@@ -19,7 +19,7 @@ from clawplane.v1 import approval_pb2, run_pb2
 from clawplane.v1.agent_pb2 import Agent, ListAgentsRequest, ListAgentsResponse
 from clawplane.v1.approval_pb2 import Approval, ResolveApprovalRequest, ResolveApprovalResponse
 from clawplane.v1.event_pb2 import GatewayEvent, WatchRunRequest, WatchRunResponse
-from clawplane.v1.status_pb2 import GetSummaryRequest, GetSummaryResponse
+from clawplane.v1.status_pb2 import STATUS_CONNECTING, GetSummaryRequest, GetSummaryResponse
 
 _ANSWERS = {
     **dict.fromkeys(("y", "yes"), approval_pb2.DECISION_ALLOW_ONCE),
@@ -60,13 +60,17 @@ def converse(place: Place, address: str, message: str, session: str, as_json: bo
 
 async def _find_agent(client: Client, address: str) -> Agent:
     profile, agent_id = addresses.split_address("", address)
-    status = await client.call(GetSummaryRequest(profile=profile), GetSummaryResponse)
+    while True:  # a first attempt to connect has an outcome within seconds
+        status = await client.call(GetSummaryRequest(profile=profile), GetSummaryResponse)
+        if status.summary.status != STATUS_CONNECTING:
+            break
+        await asyncio.sleep(0.05)
     agents = (await remote.all_pages(client, ListAgentsRequest(), ListAgentsResponse)).agents
     for agent in agents:
         if agent.profile == status.profile and agent_id.lower() in ("", agent.agent_id.lower()):
             return agent
     if status.freshness.stale:
-        cause = f"{status.error} {status.remedy}".strip() or "It is still connecting."
+        cause = f"{status.error} {status.remedy}".strip()
         raise NotFound(f"The profile {status.profile!r} is not connected.", remedy=cause)
     known = ", ".join(f"{agent.profile}/{agent.agent_id}" for agent in agents[:20])
     raise NotFound(f"There is no agent {status.profile}/{agent_id}.", remedy=f"Try: {known}.")
@@ -122,24 +126,20 @@ async def _watch(client: Client, profile: str, run_id: str, screen: "_Screen") -
     questions: dict[str, asyncio.Task[None]] = {}
     keyboard = asyncio.Lock()
     async with background() as group:
-        try:
-            async for response in remote.resuming(client, lambda: request, WatchRunResponse):
-                for event in response.events:
-                    request.after_id = event.id
-                    approval = event.gateway_event.approval
-                    if approval.state == approval_pb2.APPROVAL_STATE_PENDING:
-                        questions[approval.id] = group.create_task(
-                            _ask(client, approval, screen, keyboard)
-                        )
-                    elif question := questions.pop(approval.id or event.approval_expired.id, None):
-                        question.cancel()
-                        screen.note(f"[{codec.to_json(approval)['state'] or 'expired'}]")
-                    else:
-                        screen.show_event(event.gateway_event)
-                run = response.run
-        finally:
-            for question in questions.values():
-                question.cancel()
+        async for response in remote.resuming(client, lambda: request, WatchRunResponse):
+            for event in response.events:
+                request.after_id = event.id
+                approval = event.gateway_event.approval
+                if approval.state == approval_pb2.APPROVAL_STATE_PENDING:
+                    questions[approval.id] = group.create_task(
+                        _ask(client, approval, screen, keyboard)
+                    )
+                elif question := questions.pop(approval.id or event.approval_expired.id, None):
+                    question.cancel()
+                    screen.note(f"[{codec.to_json(approval)['state'] or 'expired'}]")
+                else:
+                    screen.show_event(event.gateway_event)
+            run = response.run
     return run
 
 

@@ -11,6 +11,7 @@ from typing import TypeVar
 import msgspec
 
 from clawplane.adapter import discovery, settings
+from clawplane.adapter import store as adapter_store
 from clawplane.adapter.config import read_config
 from clawplane.adapter.gateway import identity
 from clawplane.adapter.gateway.connecting import connected
@@ -58,6 +59,8 @@ def examine(place: places.Place, config: Path | None, discover: bool, as_json: b
     saved = check("settings", "readable", lambda: settings.SettingsFile(folder))
     if log.exists():
         check("event log", "intact", lambda: database.check(log, store.MIGRATIONS))
+    if (trash := folder / adapter_store.FILE_NAME).exists():
+        check("trash", "intact", lambda: database.check(trash, adapter_store.MIGRATIONS))
     found = None
     if discover and discovery.config_path(os.environ).is_file():
         path = str(discovery.config_path(os.environ))
@@ -69,7 +72,7 @@ def examine(place: places.Place, config: Path | None, discover: bool, as_json: b
         stopped = isinstance(error, ServiceUnavailable) and not place.address
         if stopped and saved and _is_free(folder):
             findings.append(Finding("server", True, "not running"))
-            profiles = Profiles(saved, configured or {}, {discovery.NAME: found} if found else {})
+            profiles = Profiles(saved, configured or {}, found)
             if device := check("device key", "readable", lambda: identity.Device(folder, saved)):
                 findings += asyncio.run(_try_profiles(profiles, device))
         elif saved:

@@ -94,7 +94,18 @@ async def all_in_one(setup: Setup) -> AsyncIterator[str]:
             f"  Sign in  {doors.url}/?access_token={quote(doors.token, safe='')}\n"
             f"  gRPC     {doors.grpc_address}\n"
             f"  Try      {_command()} chat demo/main{where}"
+        ) + (
+            f"\n  Move in  {_command()} import studio{where}  (OpenClaw Studio's data was found)"
+            if _sees_studio(setup.state_dir)
+            else ""
         )
+
+
+def _sees_studio(state_dir: Path) -> bool:
+    from clawplane.adapter import discovery
+
+    folder = discovery.state_dir(os.environ) / places.STUDIO_FOLDER
+    return folder.is_dir() and not (state_dir / places.STUDIO_IMPORTED_FILE).exists()
 
 
 @asynccontextmanager
@@ -163,11 +174,10 @@ def _adapter(
         except Misconfigured as error:  # somebody else's file does not stop us
             logger.warning("%s %s", error.message, error.remedy)
     try:
-        gateway = discovery.named(setup.gateway, os.environ, found) if setup.gateway else None
+        gateway = discovery.named(setup.gateway, os.environ) if setup.gateway else None
     except InvalidArgument as error:
         raise Misconfigured(f"--gateway: {error.message}", remedy=error.remedy) from None
-    discovered = {discovery.NAME: found} if found else {}
-    options = Options(setup.state_dir, configured, discovered, gateway, setup.unit)
+    options = Options(setup.state_dir, configured, found, gateway, setup.unit)
     return running(options, client, address, key)
 
 

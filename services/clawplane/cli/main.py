@@ -22,8 +22,14 @@ app = typer.Typer(
 )
 approvals_app = typer.Typer(invoke_without_command=True)
 profile_app = typer.Typer(invoke_without_command=True)
+token_app = typer.Typer(invoke_without_command=True)
+import_app = typer.Typer(
+    help="Move in from another program, whose files are only read.", no_args_is_help=True
+)
 app.add_typer(approvals_app, name="approvals")
 app.add_typer(profile_app, name="profile")
+app.add_typer(token_app, name="token")
+app.add_typer(import_app, name="import")
 
 
 class Service(StrEnum):
@@ -32,6 +38,13 @@ class Service(StrEnum):
     facade = "facade"
 
 
+class Role(StrEnum):
+    viewer = "viewer"
+    operator = "operator"
+    admin = "admin"
+
+
+Folder = Annotated[Path | None, typer.Argument(help="Its folder, if not the one in ~/.openclaw.")]
 Host = Annotated[str, flag("host", "The address to listen on.")]
 Port = Annotated[int, flag("port", "The HTTP port; 0 picks a free one.", min=0, max=65535)]
 GrpcPort = Annotated[int, flag("grpc-port", "The gRPC port; 0 picks a free one.", min=0, max=65535)]
@@ -267,6 +280,9 @@ def set_profile(
         bool, flag("ask-token", "Read the gateway's token or password from a prompt or a pipe.")
     ] = False,
     model: Annotated[str | None, flag("model", "The model, for kinds that need one.")] = None,
+    folder: Annotated[
+        str | None, flag("folder", "The gateway's state folder, for images and the trash.")
+    ] = None,
     default: Annotated[bool, flag("default", "Make it the default profile.")] = False,
     state_dir: StateDir = DEFAULT_STATE_DIR,
     address: Address = None,
@@ -282,6 +298,7 @@ def set_profile(
         "url": url,
         "token": token,
         "model": model,
+        "folder": folder,
         "default": default,
     }
     remote.run(Place(state_dir, address), profiles.put, fields, json)
@@ -295,6 +312,84 @@ def remove(
     from clawplane.cli import profiles, remote
 
     remote.run(Place(state_dir, address), profiles.remove, name, json)
+
+
+@token_app.callback()
+def token(
+    context: typer.Context,
+    state_dir: StateDir = DEFAULT_STATE_DIR,
+    address: Address = None,
+    json: Json = False,
+) -> None:
+    """List, make or revoke named access tokens."""
+    if context.invoked_subcommand is None:
+        list_tokens(state_dir, address, json)
+
+
+@token_app.command("list")
+def list_tokens(
+    state_dir: StateDir = DEFAULT_STATE_DIR, address: Address = None, json: Json = False
+) -> None:
+    """Show each token's name and role."""
+    from clawplane.cli import remote, tokens
+
+    remote.run(Place(state_dir, address), tokens.show, json)
+
+
+@token_app.command()
+def create(
+    name: Annotated[str, typer.Argument(help="Who or what it is for. The audit shows this.")],
+    role: Annotated[Role, flag("role", "What it may do.")] = Role.viewer,
+    state_dir: StateDir = DEFAULT_STATE_DIR,
+    address: Address = None,
+    json: Json = False,
+) -> None:
+    """Make a token, and print it once."""
+    from clawplane.cli import remote, tokens
+
+    remote.run(Place(state_dir, address), tokens.create, name, role.value, json)
+
+
+@token_app.command()
+def revoke(
+    name: str, state_dir: StateDir = DEFAULT_STATE_DIR, address: Address = None, json: Json = False
+) -> None:
+    """Revoke a token, and end its open streams."""
+    from clawplane.cli import remote, tokens
+
+    remote.run(Place(state_dir, address), tokens.revoke, name, json)
+
+
+@import_app.command()
+def studio(
+    folder: Folder = None,
+    profile: Annotated[str, flag("profile", "Put the events under this existing profile.")] = "",
+    state_dir: StateDir = DEFAULT_STATE_DIR,
+    address: Address = None,
+    json: Json = False,
+) -> None:
+    """Bring in OpenClaw Studio's gateway, preferences and event log. Repeating it is harmless."""
+    from clawplane.cli import importing, remote
+
+    report = remote.run(
+        Place(state_dir, address), importing.from_studio, folder, profile, state_dir
+    )
+    raise typer.Exit(report.print(json))
+
+
+@import_app.command()
+def claw3d(
+    folder: Folder = None,
+    state_dir: StateDir = DEFAULT_STATE_DIR,
+    address: Address = None,
+    json: Json = False,
+) -> None:
+    """Bring in Claw3D's saved profiles. Repeating it is harmless."""
+    from clawplane.cli import importing, remote
+
+    raise typer.Exit(
+        remote.run(Place(state_dir, address), importing.from_claw3d, folder).print(json)
+    )
 
 
 def main() -> None:

@@ -7,6 +7,8 @@ from pathlib import Path
 DEFAULT_STATE_DIR = Path("~/.clawplane")
 TOKEN_FILE = "admin-token"
 ADDRESS_FILE = "grpc-address"
+STUDIO_IMPORTED_FILE = "studio-imported"
+STUDIO_FOLDER = "openclaw-studio"
 DEFAULT_ADDRESS = "127.0.0.1:7781"
 
 

@@ -8,6 +8,7 @@ from typing import Any, Self, TypeVar
 import grpc
 from google.protobuf.message import Message
 
+from clawplane.core.callers import Caller
 from clawplane.core.errors import PlaneError, ServiceUnavailable, TooLarge, from_trailers
 from clawplane.core.rpcs import MAX_MESSAGE_BYTES, RPCS, Rpc
 from clawplane.v1.options_pb2 import Owner
@@ -59,10 +60,11 @@ class Client:
         rpc = RPCS[type(request)]
         return response.FromString(await self.call_bytes(rpc, request.SerializeToString()))
 
-    async def call_bytes(self, rpc: Rpc, request: bytes) -> bytes:
+    async def call_bytes(self, rpc: Rpc, request: bytes, caller: Caller | None = None) -> bytes:
+        metadata = (*self._metadata, caller.to_metadata()) if caller else self._metadata
         with self._translating(rpc):
             stub = self._stubs[rpc]
-            data: bytes = await stub(request, timeout=rpc.deadline_seconds, metadata=self._metadata)
+            data: bytes = await stub(request, timeout=rpc.deadline_seconds, metadata=metadata)
             return data
 
     async def stream(self, request: Message, response: type[R]) -> AsyncGenerator[R]:

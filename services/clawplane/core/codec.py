@@ -6,6 +6,7 @@ words, null is apart from absent, and a runtime's JSON appears in place. See opt
 
 import math
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, TypeVar
 
 import msgspec
@@ -13,7 +14,7 @@ from google.protobuf.message import Message
 
 from clawplane.core import clock
 from clawplane.core.errors import InvalidArgument
-from clawplane.core.fields import Field, Kind, fields_of
+from clawplane.core.fields import Field, Kind, fields_of, flat_fields_of
 
 M = TypeVar("M", bound=Message)
 
@@ -23,7 +24,7 @@ _BOOLEANS = {
 }
 _EXPECTED = {
     Kind.STRING: "a string",
-    Kind.BOOL: "true or false",
+    Kind.BOOL: "boolean",
     Kind.INTEGER: "a number",
     Kind.TIME: "an ISO-8601 time",
     Kind.MESSAGE: "an object",
@@ -32,12 +33,18 @@ _EXPECTED = {
 
 def to_json(message: Message) -> Any:
     """Returns a value for `msgspec.json.encode`: a dict, unless the message has a JSON form."""
+    if form := _json_form(message.DESCRIPTOR):
+        return msgspec.Raw(getattr(message, form) or b"null")
     result: dict[str, Any] = {}
     for field in fields_of(message.DESCRIPTOR):
         value = getattr(message, field.name)
-        if field.json_form:
-            return msgspec.Raw(value or b"null")
-        if field.repeated:
+        if field.inline:
+            result |= to_json(value)
+        elif field.other_keys:
+            result = msgspec.json.decode(value or b"{}", type=dict[str, msgspec.Raw]) | result
+        elif field.null_keys:
+            result |= dict.fromkeys(value)
+        elif field.repeated:
             result[field.json_name] = [_write(field, item) for item in value]
         elif field.has_presence and not message.HasField(field.name):
             if field.nullable:
@@ -47,18 +54,35 @@ def to_json(message: Message) -> Any:
     return result
 
 
+def to_plain(message: Message) -> Any:
+    """As `to_json`, with a runtime's JSON parsed too."""
+    return msgspec.json.decode(msgspec.json.encode(to_json(message)))
+
+
 def from_json(data: Mapping[str, Any], kind: type[M]) -> M:
-    """Unknown keys are ignored, and null counts as absent."""
-    return kind(**_read_fields(data, kind.DESCRIPTOR))
+    """Unknown keys are ignored, and null counts as absent, unless the message keeps them."""
+    return kind(**_read_fields(data, kind.DESCRIPTOR, "", strict=True))
+
+
+def view(payload: bytes, kind: type[M]) -> M:
+    """A runtime's answer, with the message's typed fields filled from it as far as they fit."""
+    data = msgspec.json.decode(payload)
+    values = _read_fields(data, kind.DESCRIPTOR, "", strict=False) if isinstance(data, dict) else {}
+    return kind(**values, **{_json_form(kind.DESCRIPTOR): payload})
 
 
 def from_query(query: Mapping[str, str], descriptor: Any) -> dict[str, Any]:
     """Gives query values their fields' types, for `from_json`. An empty value counts as absent."""
     return {
         field.json_name: _parse(field, text)
-        for field in fields_of(descriptor)
+        for field in flat_fields_of(descriptor)
         if (text := query.get(field.json_name))
     }
+
+
+@cache
+def _json_form(descriptor: Any) -> str:
+    return next((field.name for field in fields_of(descriptor) if field.json_form), "")
 
 
 def _write(field: Field, value: Any) -> Any:
@@ -86,27 +110,42 @@ def _parse(field: Field, text: str) -> object:
     return text
 
 
-def _read_fields(data: Mapping[str, Any], descriptor: Any) -> dict[str, Any]:
+def _read_fields(
+    data: Mapping[str, Any], descriptor: Any, path: str, strict: bool
+) -> dict[str, Any]:
     values: dict[str, Any] = {}
+    own = [field.json_name for field in fields_of(descriptor) if not field.inline]
     for field in fields_of(descriptor):
-        value = data.get(field.json_name)
-        if value is None:
-            continue
-        try:
-            if not field.repeated:
-                values[field.name] = _read(field, value)
-            elif isinstance(value, list):
-                values[field.name] = [_read(field, item) for item in value]
-            else:
-                raise InvalidArgument(f"{field.json_name} must be an array.", field=field.json_name)
-        except InvalidArgument:
-            # A required field stays unset, so that its service names all that the request needs.
-            if not (field.lenient or field.required):
-                raise
+        if field.inline:
+            inner = {key: value for key, value in data.items() if key not in own}
+            values[field.name] = _read_fields(inner, field.message, path, strict)
+        elif field.other_keys:
+            if others := {key: value for key, value in data.items() if key not in own}:
+                values[field.name] = msgspec.json.encode(others)
+        elif field.null_keys:
+            values[field.name] = [key for key in own if data.get(key, key) is None]
+        elif not field.json_form:
+            try:
+                values[field.name] = _read_field(field, data.get(field.json_name), path, strict)
+            except InvalidArgument:
+                # A required field stays unset, so that its service names all that is needed.
+                if strict and not (field.lenient or (field.required and not field.repeated)):
+                    raise
     return values
 
 
-def _read(field: Field, value: object) -> object:
+def _read_field(field: Field, value: object, path: str, strict: bool) -> object:
+    name = path + field.json_name
+    if value is None and not (field.required and field.repeated):
+        return None
+    if not field.repeated:
+        return _read(field, value, name, strict)
+    if not isinstance(value, list):
+        raise InvalidArgument(f"{name} must be an array.", field=name)
+    return [_read(field, item, f"{name}[{n}]", strict) for n, item in enumerate(value)]
+
+
+def _read(field: Field, value: object, name: str, strict: bool) -> object:
     match field.kind, value:
         case Kind.JSON, _:
             return msgspec.json.encode(value)
@@ -124,9 +163,9 @@ def _read(field: Field, value: object) -> object:
             except (ValueError, TypeError):
                 pass
         case Kind.MESSAGE, dict(data):
-            return _read_fields(data, field.message)
+            return _read_fields(data, field.message, f"{name}.", strict)
     expected = _EXPECTED.get(field.kind) or "one of: " + ", ".join(field.words.values())
-    raise InvalidArgument(f"{field.json_name} must be {expected}.", field=field.json_name)
+    raise InvalidArgument(f"{name} must be {expected}.", field=name)
 
 
 def _is_finite(number: float) -> bool:

@@ -11,7 +11,7 @@ from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
 from clawplane.core import clock, codec
-from clawplane.v1.event_pb2 import Event
+from clawplane.v1.event_pb2 import Event, ImportEventsRequest
 
 GATEWAY_EVENT = "gateway.event"
 
@@ -39,13 +39,31 @@ class _GatewayDocument(
     payload: Any
     as_of: str
     recovered: bool = False
+    imported: bool = False
 
 
 def gateway_document(
     profile: str, name: str, payload: object, seq: int | None, epoch: str, recovered: bool = False
 ) -> bytes:
     as_of = clock.to_iso(clock.now_ms())
-    document = _encode(_GatewayDocument(name, seq, epoch, profile, payload, as_of, recovered))
+    return _one_line(_GatewayDocument(name, seq, epoch, profile, payload, as_of, recovered))
+
+
+def imported_document(profile: str, heard: ImportEventsRequest.Heard) -> bytes:
+    seq, payload = (
+        heard.seq if heard.HasField("seq") else None,
+        msgspec.Raw(heard.payload or b"null"),
+    )
+    as_of = clock.to_iso(min(max(0, clock.from_timestamp(heard.time)), clock.now_ms()))
+    return _one_line(
+        _GatewayDocument(
+            heard.name, seq, heard.connection_epoch, profile, payload, as_of, imported=True
+        )
+    )
+
+
+def _one_line(fields: _GatewayDocument) -> bytes:
+    document = _encode(fields)
     if b"\n" in document or b"\r" in document:
         # Only a raw payload has line breaks, and valid JSON has them only between tokens.
         return document.translate(None, b"\r\n")

@@ -4,8 +4,9 @@ PlaneError
 ├── InvalidArgument      ├── NotFound           ├── GatewayUnavailable
 ├── TooLarge             ├── Ambiguous          ├── GatewayTimeout
 ├── Unauthenticated      ├── Conflict           ├── GatewayDisconnected
-├── Forbidden            ├── Unsupported        ├── ServiceUnavailable
-├── MethodNotAllowed     ├── Misconfigured      └── RuntimeRefused
+├── TooManyAttempts      ├── HashConflict       ├── ServiceUnavailable
+├── Forbidden            ├── Unsupported        └── RuntimeRefused
+├── MethodNotAllowed     ├── Misconfigured
 """
 
 from typing import ClassVar
@@ -68,6 +69,10 @@ class Unauthenticated(PlaneError):
     status, code = StatusCode.UNAUTHENTICATED, "UNAUTHENTICATED"
 
 
+class TooManyAttempts(PlaneError):
+    status, code, temporary = StatusCode.RESOURCE_EXHAUSTED, "TOO_MANY_ATTEMPTS", True
+
+
 class Forbidden(PlaneError):
     status, code = StatusCode.PERMISSION_DENIED, "FORBIDDEN"
 
@@ -90,6 +95,17 @@ class Ambiguous(PlaneError):
 
 class Conflict(PlaneError):
     status, code = StatusCode.ABORTED, "CONFLICT"
+
+
+class HashConflict(PlaneError):
+    """A gateway's config or approvals changed between our read and our write."""
+
+    status, code = StatusCode.ABORTED, "INVALID_REQUEST"
+
+    def to_proto(self) -> Error:
+        error = super().to_proto()
+        error.conflict = "base_hash_mismatch"
+        return error
 
 
 class Unsupported(PlaneError):
@@ -135,6 +151,8 @@ class RuntimeRefused(PlaneError):
     """The runtime said no. The code and details are its own."""
 
     status = StatusCode.FAILED_PRECONDITION
+    # How long it asked us to wait, in seconds.
+    retry_after = 0.0
 
     def __init__(
         self,

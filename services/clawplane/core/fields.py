@@ -47,12 +47,27 @@ class Field:
     json_form: bool
     nullable: bool
     lenient: bool
+    inline: bool
+    other_keys: bool
+    null_keys: bool
 
 
 @cache
 def fields_of(message: Any) -> tuple[Field, ...]:
     """Takes a message's DESCRIPTOR."""
     return tuple(map(_read, message.fields))
+
+
+@cache
+def flat_fields_of(message: Any) -> tuple[Field, ...]:
+    """The fields that have keys of their own in the message's JSON."""
+    found: list[Field] = []
+    for field in fields_of(message):
+        if field.inline:
+            found += flat_fields_of(field.message)
+        elif not (field.other_keys or field.null_keys):
+            found.append(field)
+    return tuple(found)
 
 
 @cache
@@ -84,4 +99,7 @@ def _read(field: FieldDescriptor) -> Field:
         json_form=options[options_pb2.json_form],
         nullable=options[options_pb2.nullable],
         lenient=options[options_pb2.lenient],
+        inline=options[options_pb2.inline],
+        other_keys=options[options_pb2.other_keys],
+        null_keys=options[options_pb2.null_keys],
     )

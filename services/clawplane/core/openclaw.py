@@ -13,11 +13,15 @@ from clawplane.core import clock
 
 T = TypeVar("T")
 
+# A runtime's JSON that is edited or passed on whole.
+Json = dict[str, Any]
 Milliseconds = Annotated[float, msgspec.Meta(ge=0, le=clock.LATEST_MS)]
 _Count = Annotated[int, msgspec.Meta(ge=0, le=2**40)]
 
 # Gateways have no word for a run that they lost, so a recovered `chat` error carries this one.
 INTERRUPTED = "interrupted"
+# The reasons for `sessions.changed` after which a transcript starts again.
+FRESH_STARTS = ("reset", "new", "delete")
 # How much of a message tells it from others.
 MATCHED_LENGTH = 2000
 

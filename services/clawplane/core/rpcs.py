@@ -2,23 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from importlib import import_module
+from pkgutil import iter_modules
 from typing import Any
 
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
-from clawplane.v1 import (
-    agent_pb2,
-    approval_pb2,
-    event_pb2,
-    gateway_pb2,
-    log_pb2,
-    options_pb2,
-    profile_pb2,
-    run_pb2,
-    status_pb2,
-    transcript_pb2,
-)
+from clawplane import v1
+from clawplane.v1 import options_pb2
 
 # What a caller may send: an HTTP body or a public gRPC message.
 MAX_REQUEST_BYTES = 8 * 2**20
@@ -26,17 +18,6 @@ MAX_REQUEST_BYTES = 8 * 2**20
 MAX_MESSAGE_BYTES = 128 * 2**20
 
 _DEFAULT_DEADLINE_SECONDS = 20
-_FILES = (
-    agent_pb2,
-    approval_pb2,
-    event_pb2,
-    gateway_pb2,
-    log_pb2,
-    profile_pb2,
-    run_pb2,
-    status_pb2,
-    transcript_pb2,
-)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -50,6 +31,8 @@ class Rpc:
     owner: options_pb2.Owner
     role: options_pb2.Role
     deadline_seconds: int
+    # It can change something, so it is audited, and goes on even if its caller leaves.
+    changes: bool
 
     @property
     def path(self) -> str:
@@ -61,8 +44,8 @@ class Rpc:
 
 
 def _read() -> Iterator[Rpc]:
-    for file in _FILES:
-        for service in file.DESCRIPTOR.services_by_name.values():
+    for name in (m.name for m in iter_modules(v1.__path__) if m.name.endswith("_pb2")):
+        for service in import_module(f"{v1.__name__}.{name}").DESCRIPTOR.services_by_name.values():
             for method in service.methods:
                 options: Any = method.GetOptions().Extensions
                 yield Rpc(
@@ -76,6 +59,8 @@ def _read() -> Iterator[Rpc]:
                     role=options[options_pb2.role],
                     deadline_seconds=options[options_pb2.deadline_seconds]
                     or _DEFAULT_DEADLINE_SECONDS,
+                    changes=options[options_pb2.role] > options_pb2.ROLE_VIEWER
+                    and not method.GetOptions().idempotency_level,
                 )
 
 

@@ -4,7 +4,7 @@ import asyncio
 import hmac
 import logging
 import re
-from collections.abc import AsyncIterator, Callable, Iterable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
 from contextlib import aclosing, asynccontextmanager
 from typing import Any
 
@@ -12,9 +12,13 @@ import grpc
 from google.protobuf.message import DecodeError, Message
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 
+from clawplane.core import callers
+from clawplane.core.auditing import entry_for
 from clawplane.core.errors import InvalidArgument, Misconfigured, PlaneError, Unauthenticated
 from clawplane.core.rpcs import MAX_MESSAGE_BYTES, RPCS, Rpc
+from clawplane.core.tasks import to_the_end
 from clawplane.core.validation import validate
+from clawplane.v1.audit_pb2 import AuditEntry
 from clawplane.v1.options_pb2 import Owner
 
 logger = logging.getLogger(__name__)
@@ -22,23 +26,34 @@ logger = logging.getLogger(__name__)
 Context = grpc.aio.ServicerContext[Any, Any]
 # Takes the request's bytes (or a stream of them) and the context; returns or yields bytes.
 Handler = Callable[[Any, Context], Any]
+Method = Callable[[Any], Any]
+Audit = Callable[[AuditEntry, Message], Awaitable[None]]
+
+
+def methods_of(service: object) -> dict[str, Method]:
+    return {name: getattr(service, name) for name in dir(service) if not name.startswith("_")}
 
 
 @asynccontextmanager
-async def serving(service: object, owner: Owner, address: str, key: str) -> AsyncIterator[int]:
+async def serving(
+    methods: Mapping[str, Method], audit: Audit, owner: Owner, address: str, key: str
+) -> AsyncIterator[int]:
     """Serves the owner's RPCs from the methods of the same names, as `get_run` for GetRun."""
 
     def admit(context: Context) -> None:
-        if not hmac.compare_digest(bearer_of(context).encode(), key.encode()):
+        metadata = _metadata_of(context)
+        credential = parse_bearer(metadata.get("authorization", ""))
+        if not hmac.compare_digest(credential.encode(), key.encode()):
             raise Unauthenticated(
                 "The internal key is wrong.", remedy="Give every service the same key file."
             )
+        if caller := metadata.get(callers.METADATA_KEY):
+            callers.current.set(callers.Caller.from_metadata(caller))
 
-    handlers = {
-        rpc: _typed(rpc, getattr(service, re.sub("(?<=.)(?=[A-Z])", "_", rpc.name).lower()), admit)
-        for rpc in RPCS.values()
-        if rpc.owner == owner
-    }
+    handlers = {}
+    for rpc in (rpc for rpc in RPCS.values() if rpc.owner == owner):
+        method = methods[re.sub("(?<=.)(?=[A-Z])", "_", rpc.name).lower()]
+        handlers[rpc] = _typed(rpc, _audited(rpc, method, audit) if rpc.changes else method, admit)
     async with listening(build_server(handlers, MAX_MESSAGE_BYTES), address) as port:
         yield port
 
@@ -85,10 +100,11 @@ async def listening(
 
 
 def bearer_of(context: Context) -> str:
-    for name, value in context.invocation_metadata() or ():
-        if name == "authorization":
-            return parse_bearer(str(value))
-    return ""
+    return parse_bearer(_metadata_of(context).get("authorization", ""))
+
+
+def _metadata_of(context: Context) -> dict[str, Any]:
+    return dict(iter(context.invocation_metadata() or ()))
 
 
 def parse_bearer(header: str) -> str:
@@ -115,7 +131,21 @@ def as_plane_error(error: Exception, operation: str) -> PlaneError:
     return PlaneError(f"{operation} failed unexpectedly.", remedy="See the server's log.")
 
 
-def _typed(rpc: Rpc, method: Callable[[Any], Any], admit: Callable[[Context], None]) -> Handler:
+def _audited(rpc: Rpc, method: Method, audit: Audit) -> Method:
+    async def change(request: Message) -> Any:
+        entry = entry_for(rpc, request)
+        await audit(entry, request)
+        try:
+            return await method(request)
+        except Exception as error:
+            code = error.code if isinstance(error, PlaneError) else PlaneError.code
+            await audit(AuditEntry(id=entry.id, error=code[:100]), request)
+            raise
+
+    return lambda request: to_the_end(change(request))
+
+
+def _typed(rpc: Rpc, method: Method, admit: Callable[[Context], None]) -> Handler:
     def parse(data: bytes) -> Message:
         request = parse_request(rpc, data)
         if rpc.public:

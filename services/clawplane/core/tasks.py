@@ -2,29 +2,45 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Coroutine
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
 
+class _Finished(Exception):
+    """How a task group is told to cancel what is left."""
+
+
 @asynccontextmanager
-async def background(*work: Coroutine[Any, Any, None]) -> AsyncIterator[asyncio.TaskGroup]:
+async def background(*work: Coroutine[Any, Any, object]) -> AsyncIterator[asyncio.TaskGroup]:
     """Runs the work for as long as the block does. If either fails, so does the other."""
+    owner = asyncio.current_task()
+    assert owner is not None
+    cancellations = owner.cancelling()
     try:
         async with asyncio.TaskGroup() as group:
-            tasks = [group.create_task(coroutine) for coroutine in work]
-            try:
-                yield group
-            finally:
-                for task in tasks:
-                    task.cancel()
-    except BaseExceptionGroup as failures:
-        # The first failure is the cause, and lets callers use a plain `except`.
-        first, *others = failures.exceptions
-        for other in others:
-            first.add_note(f"While stopping: {other!r}")
-        raise first from first.__cause__
+            for coroutine in work:
+                group.create_task(coroutine)
+            yield group
+            raise _Finished
+    except BaseExceptionGroup as raised:
+        # A group that fails while it is being cancelled reports only the failure. A caller that
+        # handled that and went on could then never be stopped.
+        if owner.cancelling() > cancellations:
+            raise asyncio.CancelledError from raised
+        if failures := [error for error in raised.exceptions if not isinstance(error, _Finished)]:
+            # The first is the cause, and lets callers use a plain `except`.
+            for other in failures[1:]:
+                failures[0].add_note(f"While stopping: {other!r}")
+            raise failures[0] from failures[0].__cause__
+
+
+async def wait_at_most(event: asyncio.Event, seconds: float) -> None:
+    """Not `asyncio.wait_for`, which on Python 3.11 can swallow a cancellation."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()
 
 
 async def to_the_end(work: Coroutine[Any, Any, T]) -> T:

@@ -1,7 +1,9 @@
 """The checks that every public request gets in its owning service, whichever door it came by."""
 
 import re
+from typing import Any
 
+import msgspec
 from google.protobuf.message import Message
 
 from clawplane.core.errors import InvalidArgument
@@ -12,33 +14,54 @@ MAX_NAME_LENGTH = 1024
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f]")
 
 
-def validate(request: Message) -> None:
+def validate(request: Message, path: str = "") -> None:
     """Trims the request's strings in place, and refuses it if it breaks its fields' options."""
     fields = fields_of(request.DESCRIPTOR)
     for field in fields:
-        if value := getattr(request, field.name):
-            _check(request, field, value)
-    required = [field for field in fields if field.required]
+        value, name = getattr(request, field.name), path + field.json_name
+        if field.repeated:
+            for n, item in enumerate(value):
+                if (checked := _checked(field, item, f"{name}[{n}]")) is not item:
+                    value[n] = checked
+        elif field.inline:
+            validate(value, path)
+        elif value and (checked := _checked(field, value, name)) is not value:
+            setattr(request, field.name, checked)
+    required = [field for field in fields if field.required and not field.repeated]
     for field in required:
-        value = getattr(request, field.name)
-        if not value or (isinstance(value, str) and value.isspace()):
-            raise InvalidArgument(_ask_for(required), field=field.json_name)
+        value, name = getattr(request, field.name), path + field.json_name
+        blank = not value or (isinstance(value, str) and value.isspace())
+        if not request.HasField(field.name) if field.has_presence else blank:
+            raise InvalidArgument(
+                f"{name} is required." if path else _ask_for(required), field=name
+            )
+
+
+def require_each(request: Message, *names: str) -> None:
+    """For the few requests whose missing fields Studio names one at a time."""
+    for field in fields_of(request.DESCRIPTOR):
+        if field.name in names and not getattr(request, field.name):
+            raise InvalidArgument(_ask_for([field]), field=field.json_name)
 
 
 def page_size(asked: int, default: int, largest: int) -> int:
     return min(asked, largest) if asked > 0 else default
 
 
-def _check(request: Message, field: Field, value: object) -> None:
+def _checked(field: Field, value: object, name: str) -> object:
     fault = ""
-    if isinstance(value, Message):
-        validate(value)
+    if field.kind is Kind.MESSAGE and isinstance(value, Message):
+        validate(value, f"{name}.")
+    elif isinstance(value, bytes):
+        try:
+            msgspec.json.decode(value.decode(), type=dict[str, Any] if field.other_keys else Any)
+        except (ValueError, RecursionError):
+            fault = "must be JSON"
     elif isinstance(value, str) and not field.verbatim:
-        text = value.strip()
-        setattr(request, field.name, text)
-        if len(text) > MAX_NAME_LENGTH:
+        value = value.strip()
+        if len(value) > MAX_NAME_LENGTH:
             fault = f"must be at most {MAX_NAME_LENGTH:,} characters"
-        elif _CONTROL_CHARACTER.search(text):
+        elif _CONTROL_CHARACTER.search(value):
             fault = "must not hold control characters"
     elif isinstance(value, int):
         if field.kind is Kind.ENUM and value not in field.words:
@@ -46,7 +69,8 @@ def _check(request: Message, field: Field, value: object) -> None:
         elif value < 0 and not field.lenient:
             fault = "must not be negative"
     if fault:
-        raise InvalidArgument(f"{field.json_name} {fault}.", field=field.json_name)
+        raise InvalidArgument(f"{name} {fault}.", field=name)
+    return value
 
 
 def _ask_for(fields: list[Field]) -> str:

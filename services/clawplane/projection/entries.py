@@ -19,6 +19,7 @@ class About(Shape):
     key: object = None
     stream: object = None
     state: object = None
+    reason: object = None
 
 
 class _Heading(Shape):
@@ -27,6 +28,7 @@ class _Heading(Shape):
     as_of: str
     event: str = ""
     recovered: bool = False
+    imported: bool = False
 
 
 class Entry(_Heading):
@@ -53,7 +55,7 @@ def read_entry(document: bytes) -> Entry:
         return _decode_entry(document)
     except msgspec.ValidationError:  # a payload of another shape is about no agent
         bare = _decode_envelope(document)
-        return Entry(bare.type, bare.profile, bare.as_of, bare.event, bare.recovered)
+        return Entry(bare.type, bare.profile, bare.as_of, bare.event, bare.recovered, bare.imported)
 
 
 def payload_of(document: bytes) -> msgspec.Raw:

@@ -28,6 +28,8 @@ from clawplane.v1.approval_pb2 import Approval
 from clawplane.v1.event_pb2 import RunEnded, RunStarted
 
 _SNAPSHOTS = ("health", "presence")
+_IMPORTED = "The log that this run was imported from does not say how it ended."
+_TIMED_OUT = "Its time ran out."
 _REMOVED = "The profile was deleted."
 
 
@@ -61,13 +63,15 @@ class Fold:
         if entry.type != GATEWAY_EVENT:
             self._take_own(entry, document)
             return
+        if entry.imported and self._is_stale(entry):
+            return
         if entry.event in ("agent", "chat"):
             taken = self._take_run_event(entry, document)
         elif entry.event in ("exec.approval.requested", "exec.approval.resolved"):
             taken = self._take_approval(entry, document)
         else:
             taken = self._take_other(entry, document)
-        if taken:
+        if taken and not entry.imported:
             self._as_of[entry.profile] = entry.as_of
             if not entry.recovered:
                 self._heard[entry.profile] = entry.as_of
@@ -82,6 +86,27 @@ class Fold:
             )
         self._as_of.clear()
         self._heard.clear()
+
+    def close_imported(self, profile: str, at: int) -> None:
+        """What another log left open is not ours to wait for."""
+        for approval in approvals.pending(self._db, profile):
+            if 0 < clock.from_timestamp(approval.expires_at) < at:
+                self._log.derive(
+                    profile, event_pb2.ApprovalExpired(id=approval.id, reason=_TIMED_OUT), at
+                )
+        for run in self._runs.of_profile(profile):
+            if run.imported:
+                self._interrupt(run, _IMPORTED, at)
+
+    def _is_stale(self, entry: Entry) -> bool:
+        """Whether an imported event says only what we know better."""
+        profile, run_id = entry.profile, entry.payload.run_id
+        if entry.event in (*_SNAPSHOTS, "tick", "sessions.changed", "session.message"):
+            return True
+        if run := self._runs.by_id.get((profile, run_id)):
+            return not run.imported
+        known = run_id and self._runs.known_as(profile, run_id)
+        return bool(known) and not self._runs.was_imported(profile, run_id)
 
     def _take_run_event(self, entry: Entry, document: bytes) -> bool:
         about = entry.payload
@@ -109,7 +134,9 @@ class Fold:
         run_id, session_key = entry.payload.run_id, entry.payload.session_key
         if not run_id or not session_key or self._runs.known_as(entry.profile, run_id):
             return None
-        started = RunStarted(run_id=run_id, session_key=session_key)
+        started = RunStarted(
+            run_id=run_id, session_key=session_key, imported=entry.imported or None
+        )
         self._log.derive(entry.profile, started, clock.from_iso(entry.as_of))
         return self._runs.by_id.get((entry.profile, run_id))
 
@@ -153,7 +180,9 @@ class Fold:
         """A message to a busy session gets an empty final, and nothing before it."""
         if run.begun or chat.message:
             return None
-        others = (other for other in self._runs.in_session(run.scope) if other is not run)
+        others = (
+            other for other in self._runs.in_session(run.scope, run.imported) if other is not run
+        )
         busy = (other for other in others if other.begun or other.id < run.id)
         return next((other.scope.run_id for other in busy), None)
 
@@ -180,7 +209,7 @@ class Fold:
         scope = scope_of(entry, request.session_key or "", request.agent_id, request.run_id)
         if scope.run_id:
             return scope
-        return next((run.scope for run in self._runs.in_session(scope)), scope)
+        return next((run.scope for run in self._runs.in_session(scope, entry.imported)), scope)
 
     def _take_other(self, entry: Entry, document: bytes) -> bool:
         if entry.event == "session.message" and (
@@ -190,6 +219,8 @@ class Fold:
         event_id = self._log.store(self._late_scope(entry), document)
         if entry.event in _SNAPSHOTS:
             self._log.supersede(entry.profile, entry.event, event_id)
+        elif entry.event == "sessions.changed" and entry.payload.reason in openclaw.FRESH_STARTS:
+            transcripts.reset(self._db, entry.scope())
         return True
 
     def _take_message(self, entry: Entry, document: bytes, message: openclaw.Message) -> bool:
@@ -260,6 +291,10 @@ class Fold:
                 store()
                 profiles.replace(db, body)
 
+    def _interrupt(self, run: OpenRun, reason: str, at: int) -> None:
+        lost = openclaw.Chat("error", error_message=reason, stop_reason=openclaw.INTERRUPTED)
+        self._log.derive(run.scope.profile, self._ending(run, lost), at)
+
     def _wind_up(self, profile: str, at: int) -> None:
         """Nothing more will be heard from a deleted profile, so nothing of it may stay open."""
         for approval in approvals.pending(self._db, profile):
@@ -267,8 +302,7 @@ class Fold:
                 profile, event_pb2.ApprovalExpired(id=approval.id, reason=_REMOVED), at
             )
         for run in self._runs.of_profile(profile):
-            lost = openclaw.Chat("error", error_message=_REMOVED, stop_reason=openclaw.INTERRUPTED)
-            self._log.derive(profile, self._ending(run, lost), at)
+            self._interrupt(run, _REMOVED, at)
         self._log.derive(profile, event_pb2.RuntimeAgents(), at)
         stopped = status_pb2.Connection(
             status=status_pb2.STATUS_STOPPED, reason="profile_deleted", error=_REMOVED

@@ -20,6 +20,7 @@ class OpenRun:
     scope: Scope  # of its gateway events
     begun: bool = False
     streamed: bool = False
+    imported: bool = False
     follow_ups: set[str] = field(default_factory=set)
     # What `save` has yet to write.
     heard: str = ""
@@ -32,11 +33,11 @@ class OpenRuns:
         # By profile and the id that the runtime uses, which may be a follow-up's.
         self.by_id: dict[tuple[str, str | None], OpenRun] = {}
         self.unsaved: set[OpenRun] = set()
-        for id_, begun, streamed, *names in db.execute(
-            "SELECT id, begun, streamed, profile, agent_id, session_key, run_id"
+        for id_, begun, streamed, imported, *names in db.execute(
+            "SELECT id, begun, streamed, imported, profile, agent_id, session_key, run_id"
             " FROM runs WHERE ended_at IS NULL"
         ):
-            self._hold(OpenRun(id_, Scope(GATEWAY_EVENT, *names), begun, streamed))
+            self._hold(OpenRun(id_, Scope(GATEWAY_EVENT, *names), begun, streamed, bool(imported)))
         for profile, follow_up_id, run_id in db.execute(
             "SELECT profile, follow_up_id, run_id FROM links WHERE NOT ended"
         ):
@@ -54,7 +55,7 @@ class OpenRuns:
         ).fetchone()
         return row[0] if row else None
 
-    def in_session(self, scope: Scope) -> list[OpenRun]:
+    def in_session(self, scope: Scope, imported: bool) -> list[OpenRun]:
         """The session's open runs: those that the runtime has begun first, each newest first."""
         rows = self._db.execute(
             "SELECT run_id FROM runs INDEXED BY runs_open"
@@ -62,7 +63,12 @@ class OpenRuns:
             (scope.profile, scope.agent_id, scope.session_key),
         )
         runs = (self.by_id[scope.profile, run_id] for (run_id,) in rows)
+        runs = (run for run in runs if run.imported == imported)
         return sorted(runs, key=lambda run: (run.begun, run.id), reverse=True)
+
+    def was_imported(self, profile: str, run_id: str | None) -> bool:
+        sql = "SELECT 1 FROM runs WHERE run_id = ? AND profile = ? AND imported"
+        return self._db.execute(sql, (run_id, profile)).fetchone() is not None
 
     def last_begun(self, scope: Scope) -> str | None:
         """The run that the session was last heard working on, ended or not."""
@@ -77,14 +83,13 @@ class OpenRuns:
     def start(self, event_id: int, scope: Scope, started: RunStarted, at: int) -> None:
         ours = started.HasField("message")
         self._db.execute(
-            "INSERT OR REPLACE INTO runs"
-            " (id, profile, agent_id, session_key, run_id, state, counted, started_at, updated_at)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (event_id, *scope[1:], RUN_STATE_RUNNING, ours or None, at, at),
+            "INSERT OR REPLACE INTO runs (id, profile, agent_id, session_key, run_id, state,"
+            " counted, imported, started_at, updated_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (event_id, *scope[1:], RUN_STATE_RUNNING, ours or None, started.imported, at, at),
         )
         if ours:
-            transcripts.add(self._db, event_id, scope, "user", started.message, at, None)
-        self._hold(OpenRun(event_id, scope._replace(type=GATEWAY_EVENT)))
+            transcripts.add(self._db, event_id, scope, ("user", started.message), at, None)
+        self._hold(OpenRun(event_id, scope._replace(type=GATEWAY_EVENT), imported=started.imported))
 
     def link(self, run: OpenRun, approval_id: str, follow_up_id: str) -> None:
         self._db.execute(
@@ -107,7 +112,9 @@ class OpenRuns:
             self.save()
             (text,) = self._db.execute("SELECT draft FROM runs WHERE id = ?", (run.id,)).fetchone()
         if text:
-            transcripts.add(self._db, event_id, run.scope, "assistant", text, at)
+            transcripts.add(
+                self._db, event_id, run.scope, ("assistant", text), at, "", run.imported
+            )
             sql = "UPDATE runs SET draft = NULL, reply_id = ? WHERE id = ?"
             self._db.execute(sql, (event_id, run.id))
 

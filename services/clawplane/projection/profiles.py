@@ -51,7 +51,8 @@ def set_connection(db: sqlite3.Connection, profile: str, connection: Connection)
 
 def set_times(db: sqlite3.Connection, profile: str, as_of: int, heard_at: int | None) -> None:
     db.execute(
-        "UPDATE profiles SET as_of = ?, heard_at = coalesce(?, heard_at) WHERE name = ?",
+        "UPDATE profiles SET as_of = max(?, coalesce(as_of, 0)), heard_at = coalesce(?, heard_at)"
+        " WHERE name = ?",
         (as_of, heard_at, profile),
     )
 

@@ -4,19 +4,45 @@ import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
+from clawplane.core import callers
+from clawplane.core.addresses import ALL_PROFILES
 from clawplane.core.database import Database, migrate, open_database
 from clawplane.core.errors import InvalidArgument, ServiceUnavailable
 from clawplane.core.files import exclusive
 from clawplane.core.ring import Filter, Scope
-from clawplane.core.server import serving
+from clawplane.core.server import methods_of, serving
 from clawplane.core.tasks import background
 from clawplane.core.validation import validate
-from clawplane.projection import agents, approvals, events, log, profiles, runs, store, transcripts
+from clawplane.projection import (
+    agents,
+    approvals,
+    audit,
+    events,
+    log,
+    profiles,
+    runs,
+    search,
+    sessions,
+    store,
+    tokens,
+    transcripts,
+)
 from clawplane.projection.feed import Feed
-from clawplane.projection.writer import Writer, rebuild
-from clawplane.v1 import agent_pb2, approval_pb2, event_pb2, log_pb2, run_pb2, status_pb2
+from clawplane.projection.writer import Writer, imported_through, rebuild
+from clawplane.v1 import (
+    agent_pb2,
+    approval_pb2,
+    audit_pb2,
+    event_pb2,
+    log_pb2,
+    run_pb2,
+    status_pb2,
+    token_pb2,
+    transcript_pb2,
+)
 from clawplane.v1.options_pb2 import OWNER_PROJECTION
 from clawplane.v1.run_pb2 import WaitRunResponse
 
@@ -45,21 +71,27 @@ async def running(
         if rebuilt:
             await writing.run(rebuild)
         feed = Feed(writing, reading, await reading.run(log.head))
-        service = Projection(feed, reading)
+        service = Projection(feed, writing, reading)
         await service.note_adapter_stopped()
         await stack.enter_async_context(background(feed.compact_forever()))
-        yield await stack.enter_async_context(serving(service, OWNER_PROJECTION, address, key))
+        server = serving(methods_of(service), service.audit, OWNER_PROJECTION, address, key)
+        yield await stack.enter_async_context(server)
 
 
 class Projection:
-    def __init__(self, feed: Feed, reading: Database) -> None:
+    def __init__(self, feed: Feed, writing: Database, reading: Database) -> None:
         self._feed = feed
+        self._write = writing.run
+        self._tokens_changed = asyncio.Event()
         self._read = reading.run
         self._producers = 0
 
     async def note_adapter_stopped(self) -> None:
         """Without this, a dead adapter's profiles would stay `connected` for ever."""
         await self._feed.append(partial(Writer.set_every_connection, connection=_ADAPTER_STOPPED))
+
+    async def audit(self, entry: audit_pb2.AuditEntry, request: object) -> None:
+        await self._write(audit.record, entry)
 
     async def append(
         self, requests: AsyncIterator[log_pb2.AppendRequest]
@@ -188,6 +220,61 @@ class Projection:
         self, request: log_pb2.ListMessagesRequest
     ) -> log_pb2.ListMessagesResponse:
         return await self._read(transcripts.list_messages, request)
+
+    async def list_heard_sessions(
+        self, request: log_pb2.ListHeardSessionsRequest
+    ) -> log_pb2.ListHeardSessionsResponse:
+        return await self._read(sessions.list_heard, request.asked)
+
+    async def search(self, request: transcript_pb2.SearchRequest) -> transcript_pb2.SearchResponse:
+        return await self._read(search.search, request)
+
+    async def list_audit(self, request: audit_pb2.ListAuditRequest) -> audit_pb2.ListAuditResponse:
+        return await self._read(audit.list_audit, request)
+
+    async def import_events(
+        self, request: event_pb2.ImportEventsRequest
+    ) -> event_pb2.ImportEventsResponse:
+        if await self._read(profiles.resolve, request.profile) == ALL_PROFILES:
+            raise InvalidArgument("profile must name one profile here.", field="profile")
+        if any(earlier.id >= later.id for earlier, later in pairwise(request.events)):
+            raise InvalidArgument("The ids of events must rise.", field="events")
+        appended = await self._feed.append(partial(Writer.import_events, request=request))
+        return event_pb2.ImportEventsResponse(
+            added=len(request.events) - len(appended.repeats),
+            through=await self._read(imported_through, request),
+        )
+
+    async def create_token(
+        self, request: token_pb2.CreateTokenRequest
+    ) -> token_pb2.CreateTokenResponse:
+        created = await self._write(tokens.create, request, callers.current.get().name)
+        self._announce_tokens()
+        return created
+
+    async def revoke_token(
+        self, request: token_pb2.RevokeTokenRequest
+    ) -> token_pb2.RevokeTokenResponse:
+        await self._write(tokens.revoke, request.name)
+        self._announce_tokens()
+        return token_pb2.RevokeTokenResponse(name=request.name)
+
+    async def list_tokens(
+        self, request: token_pb2.ListTokensRequest
+    ) -> token_pb2.ListTokensResponse:
+        return await self._read(tokens.list_tokens)
+
+    async def watch_tokens(
+        self, request: log_pb2.WatchTokensRequest
+    ) -> AsyncGenerator[log_pb2.WatchTokensResponse]:
+        while True:
+            changed = self._tokens_changed
+            yield await self._read(tokens.grants)
+            await changed.wait()
+
+    def _announce_tokens(self) -> None:
+        self._tokens_changed.set()
+        self._tokens_changed = asyncio.Event()
 
 
 def _outcome(run: run_pb2.Run) -> WaitRunResponse:

@@ -35,6 +35,26 @@ MIGRATIONS = (
     -- Ended runs whose deltas are still to be deleted.
     CREATE TABLE compactions (profile TEXT NOT NULL, run_id TEXT NOT NULL);
 
+    CREATE TABLE tokens (
+        name TEXT PRIMARY KEY COLLATE NOCASE,
+        role INTEGER NOT NULL,
+        digest TEXT NOT NULL,
+        created_at INTEGER NOT NULL,
+        created_by TEXT NOT NULL
+    ) WITHOUT ROWID;
+
+    -- Apart from `events`, which every viewer can read.
+    CREATE TABLE audit (
+        id INTEGER PRIMARY KEY,
+        entry_id TEXT NOT NULL,
+        at INTEGER NOT NULL,
+        actor TEXT NOT NULL,
+        action TEXT NOT NULL,
+        profile TEXT NOT NULL,
+        error TEXT,
+        request BLOB NOT NULL
+    );
+
     CREATE TABLE profiles (
         name TEXT PRIMARY KEY,
         is_default INTEGER NOT NULL DEFAULT 0,
@@ -67,6 +87,7 @@ MIGRATIONS = (
         begun INTEGER NOT NULL DEFAULT 0,  -- the runtime has been heard working on it
         streamed INTEGER NOT NULL DEFAULT 0,
         refused INTEGER NOT NULL DEFAULT 0,
+        imported INTEGER NOT NULL,
         error TEXT,
         merged_into TEXT,
         counted INTEGER,  -- 1 if the tokens below are the whole count, 0 if not, NULL if unsettled
@@ -94,9 +115,17 @@ MIGRATIONS = (
         role TEXT NOT NULL,
         at INTEGER NOT NULL,
         runtime_id TEXT,  -- NULL for a message of ours that the runtime has not yet reported back
+        -- Orders a session: -1 before its last reset, 0 imported, 1 heard by us.
+        era INTEGER NOT NULL,
         text TEXT NOT NULL
     );
-    CREATE INDEX messages_by_session ON messages (session_key, profile);
+    CREATE INDEX messages_by_session ON messages (session_key, profile, era);
+    -- Holds no text, only the words of `search.words_of`. Marks are letters in Indic scripts.
+    CREATE VIRTUAL TABLE search USING fts5(
+        words,
+        content = '',
+        tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
+    );
 
     CREATE TABLE approvals (
         id INTEGER PRIMARY KEY,  -- of the event that brought it

@@ -8,10 +8,12 @@ from typing import NamedTuple
 import msgspec
 from google.protobuf.message import Message
 
-from clawplane.core.documents import own_document
+from clawplane.core.clock import now_ms
+from clawplane.core.documents import imported_document, own_document
 from clawplane.core.ring import Page, Scope
-from clawplane.projection import log, profiles, store
+from clawplane.projection import audit, log, profiles, search, store
 from clawplane.projection.fold import Fold
+from clawplane.v1.event_pb2 import ImportEventsRequest
 from clawplane.v1.log_pb2 import AppendRequest
 from clawplane.v1.status_pb2 import Connection
 
@@ -38,11 +40,21 @@ class Writer:
         if row := self._db.execute(sql, (request.source, request.batch)).fetchone():
             return Appended(Page(self._head, [], [], []), msgspec.json.decode(row[0]), False)
         appended = self._append(request.documents)
-        self._db.execute(
-            "INSERT OR REPLACE INTO sources VALUES (?, ?, ?)",
-            (request.source, request.batch, msgspec.json.encode(appended.repeats)),
-        )
+        for entry in request.audit:
+            audit.record(self._db, entry)
+        self._note_source(request.source, request.batch, appended.repeats)
         return appended
+
+    def import_events(self, request: ImportEventsRequest) -> Appended:
+        """Its `repeats` are the positions of the events that were left out."""
+        through = imported_through(self._db, request)
+        seen = [n for n, heard in enumerate(request.events) if heard.id <= through]
+        fresh = request.events[len(seen) :]
+        documents = (imported_document(request.profile, heard) for heard in fresh)
+        appended = self._append(documents, closing=request.profile if request.last else "")
+        if fresh:
+            self._note_source(_import_name(request), fresh[-1].id, [])
+        return appended._replace(repeats=seen + [len(seen) + n for n in appended.repeats])
 
     def set_every_connection(self, connection: Connection) -> Appended:
         names = profiles.current(self._db).names
@@ -68,7 +80,11 @@ class Writer:
         self._db.execute("INSERT INTO compactions VALUES (?, ?)", (scope.profile, scope.run_id))
         self._compactable = True
 
-    def _append(self, documents: Iterable[bytes]) -> Appended:
+    def _note_source(self, name: str, batch: int, repeats: list[int]) -> None:
+        values = (name, batch, msgspec.json.encode(repeats))
+        self._db.execute("INSERT OR REPLACE INTO sources VALUES (?, ?, ?)", values)
+
+    def _append(self, documents: Iterable[bytes], closing: str = "") -> Appended:
         first, repeats = self._head + 1, []
         for position, document in enumerate(documents):
             before = self._head
@@ -78,6 +94,8 @@ class Writer:
                 logger.warning("Left out an event that is nested too deeply to read")
             if self._head == before:
                 repeats.append(position)
+        if closing:
+            self._fold.close_imported(closing, now_ms())
         self._fold.save()
         self._insert()
         self._db.executemany("DELETE FROM events WHERE id = ?", self._superseded)
@@ -107,6 +125,17 @@ class Writer:
         self._compactable = False
 
 
+def imported_through(db: sqlite3.Connection, request: ImportEventsRequest) -> int:
+    row = db.execute(
+        "SELECT batch FROM sources WHERE name = ?", (_import_name(request),)
+    ).fetchone()
+    return row[0] if row else 0
+
+
+def _import_name(request: ImportEventsRequest) -> str:
+    return f"import:{request.profile}:{request.source}"
+
+
 class _Replay:
     """A log that already holds its events, the derived ones included."""
 
@@ -125,6 +154,7 @@ class _Replay:
 def rebuild(db: sqlite3.Connection) -> None:
     for table in store.READ_MODELS:
         db.execute(f"DELETE FROM {table}")
+    search.clear(db)
     replay = _Replay()
     fold = Fold(db, replay)
     for replay.event_id, document in db.execute("SELECT id, document FROM events ORDER BY id"):

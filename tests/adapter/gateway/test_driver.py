@@ -175,8 +175,7 @@ async def test_the_fleet_follows_the_gateways_agents(api, fake):
     async def listed():
         return "agent:newcomer:main" in json.dumps(await api.get("agents", profile="openclaw"))
 
-    fake.agents.ids.append("newcomer")
-    fake.emit("config.changed", {})
+    fake.management.add_agent("newcomer")
 
     await until(listed)
 

@@ -22,10 +22,13 @@ class Gateway(NamedTuple):
     link: Link
     dialect: Dialect
     booted_at: int  # by our clock; zero if it does not say
+    state_dir: str
 
 
 @asynccontextmanager
-async def connected(profile: Profile, device: Device, unit: float = 1) -> AsyncIterator[Gateway]:
+async def connected(
+    profile: Profile, device: Device, unit: float = 1, remember: bool = True
+) -> AsyncIterator[Gateway]:
     """Raises `Trouble` if the gateway cannot be used."""
     async with AsyncExitStack() as stack:
         try:
@@ -36,11 +39,11 @@ async def connected(profile: Profile, device: Device, unit: float = 1) -> AsyncI
             raise failures.silent() from None
         uptime = hello.snapshot.uptime_ms
         booted_at = 0 if uptime is None else now_ms() - int(uptime)
-        if hello.auth.device_token:
+        if hello.auth.device_token and remember:
             await device.keep_token(profile.url, hello.auth.device_token)
         link.mask = Mask(profile.token, device.token_for(profile.url))
         link.max_request_bytes = hello.policy.max_payload
-        yield Gateway(link, Dialect(hello.protocol), booted_at)
+        yield Gateway(link, Dialect(hello.protocol), booted_at, hello.snapshot.state_dir or "")
 
 
 async def _greet(link: Link, profile: Profile, device: Device) -> handshake.Hello:
@@ -53,4 +56,6 @@ async def _greet(link: Link, profile: Profile, device: Device) -> handshake.Hell
     try:
         return handshake.read_hello(await link.shake_hands(answer))
     except RuntimeRefused as refusal:
-        raise failures.from_refusal(refusal, has_secret=bool(profile.token)) from None
+        trouble = failures.from_refusal(refusal, has_secret=bool(profile.token))
+        trouble.code = refusal.code
+        raise trouble from None

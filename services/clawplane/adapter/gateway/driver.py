@@ -6,10 +6,11 @@ from functools import partial
 
 import msgspec
 
+from clawplane.adapter import reads
 from clawplane.adapter.driver import CALL_SECONDS, Params
 from clawplane.adapter.gateway import failures, frames
 from clawplane.adapter.gateway.connecting import Gateway, connected
-from clawplane.adapter.gateway.dialect import Dialect
+from clawplane.adapter.gateway.dialect import PROTOCOLS, Dialect
 from clawplane.adapter.gateway.failures import Trouble
 from clawplane.adapter.gateway.identity import Device
 from clawplane.adapter.gateway.link import Link
@@ -34,15 +35,23 @@ _CONNECTED = status_pb2.Connection(status=status_pb2.STATUS_CONNECTED)
 _ROSTER_METHODS = ("agents.create", "agents.update", "agents.delete", "config.set", "config.patch")
 
 
+class _Change(openclaw.Shape):
+    session_key: str
+    state: str = ""
+
+
 class GatewayDriver:
     capabilities: tuple[profile_pb2.Capability, ...] = (
         profile_pb2.CAPABILITY_CHAT,
         profile_pb2.CAPABILITY_ABORT,
         profile_pb2.CAPABILITY_APPROVALS,
         profile_pb2.CAPABILITY_HISTORY,
+        profile_pb2.CAPABILITY_AGENTS,
+        profile_pb2.CAPABILITY_CRON,
     )
 
     def __init__(self, profile: Profile, journal: Journal, device: Device, unit: float) -> None:
+        self.dialect, self.state_dir = Dialect(max(PROTOCOLS)), ""
         self._profile = profile
         self._journal = journal
         self._device = device
@@ -79,14 +88,13 @@ class GatewayDriver:
         journal = self._journal
         before = await journal.open_work()
         async with connected(self._profile, self._device, self._unit) as gateway:
-            link = gateway.link
+            link, self.dialect, self.state_dir = gateway.link, gateway.dialect, gateway.state_dir
             journal.epoch = str(uuid.uuid4())
             if before.HasField("heard_at"):
                 self._reconciler.note_gap("reconnected", from_timestamp(before.heard_at))
-            on_event = partial(self._on_event, gateway.dialect)
             on_gap = partial(self._reconciler.note_gap, "sequence_gap")
             async with background(
-                link.listen(on_event, on_gap, journal.outbox),
+                link.listen(self._on_event, on_gap, journal.outbox),
                 link.ping_forever(_PING_EVERY * self._unit),
                 self._watch(link),
             ):
@@ -109,17 +117,25 @@ class GatewayDriver:
                 self._report(failures.silent(), was_up=True)
         raise failures.silent()
 
-    def _on_event(self, dialect: Dialect, frame: frames.Frame) -> None:
-        payload = dialect.for_log(frame.event, frame.payload)
-        if payload is None:
+    def _on_event(self, frame: frames.Frame) -> None:
+        journal, name = self._journal, frame.event
+        if (payload := self.dialect.for_log(name, frame.payload)) is not None:
+            journal.relay(name, payload, frame.seq)
+        if name == "agent":  # most events, and none of them changes anything
             return
-        self._journal.relay(frame.event, payload, frame.seq)
-        if frame.event == "exec.approval.requested":
-            approval = openclaw.read(frame.payload, openclaw.Approval)
-            if approval and (link := dialect.link_for(approval.id)):
-                self._journal.write(link)
-        elif frame.event == "config.changed":
+        if name in ("chat", "session.message", "sessions.changed"):
+            change = openclaw.read(frame.payload, _Change)
+            if change and change.state not in ("delta", "status"):
+                journal.reads.forget_session(change.session_key)
+        elif name == "cron":
+            journal.reads.forget(reads.CRON)
+        elif name in ("config.changed", "skills.changed"):
+            journal.reads.forget(reads.CONFIG)
             self._reconciler.hurry()
+        elif name == "exec.approval.requested":
+            approval = openclaw.read(frame.payload, openclaw.Approval)
+            if approval and (link := self.dialect.link_for(approval.id)):
+                journal.write(link)
 
     async def _abort_with_follow_ups(self, link: Link, params: Params) -> bytes:
         """To the gateway, a run that asked for approval is over. To us it is still open."""

@@ -12,6 +12,7 @@ from clawplane.core.errors import RuntimeRefused
 
 # Gateways lock an address out after ten failures in a minute.
 _AUTH_PAUSE = 20
+_CODES = {"gateway_silent": "CONNECT_TIMEOUT", "gateway_closed": "CONNECT_CLOSED"}
 _SET_TOKEN = "Set the profile's token to gateway.auth.token (or password) from openclaw.json."
 _CHECK_URL = "Check that the profile's URL is the gateway's, with ws:// or wss:// as it is served."
 
@@ -25,6 +26,8 @@ class Trouble(Exception):
         self.error = error
         self.remedy = remedy
         self.pause = pause
+        # As OpenClaw Studio names it. A refusal has the gateway's own.
+        self.code = _CODES.get(reason, "CONNECT_FAILED")
 
 
 class _Details(openclaw.Shape):

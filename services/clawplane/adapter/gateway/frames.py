@@ -1,11 +1,15 @@
 """A gateway's frames. The envelope is parsed once, and the payload stays as bytes."""
 
 import json
+import re
 
 import msgspec
 
 from clawplane.adapter.driver import Params
-from clawplane.core.errors import RuntimeRefused
+from clawplane.core.errors import HashConflict, RuntimeRefused
+
+# Conflicts have no code of their own.
+_CONFLICT = re.compile(r"base ?hash|changed since|re-run (config|exec\.approvals)\.get", re.I)
 
 
 class Failure(msgspec.Struct):
@@ -13,6 +17,7 @@ class Failure(msgspec.Struct):
     message: str = "The gateway refused the request."
     details: msgspec.Raw = msgspec.Raw(b"")
     retryable: bool = False
+    retry_after_ms: float = msgspec.field(default=0, name="retryAfterMs")
 
 
 class Frame(msgspec.Struct, gc=False):
@@ -29,7 +34,11 @@ class Frame(msgspec.Struct, gc=False):
         if self.ok:
             return bytes(self.payload)
         error = self.error or Failure()
-        raise RuntimeRefused(error.message, error.code, bytes(error.details), error.retryable)
+        if error.code == "INVALID_REQUEST" and _CONFLICT.search(error.message):
+            raise HashConflict(error.message)
+        refusal = RuntimeRefused(error.message, error.code, bytes(error.details), error.retryable)
+        refusal.retry_after = error.retry_after_ms / 1000
+        raise refusal
 
 
 _decode = msgspec.json.Decoder(Frame).decode

@@ -33,6 +33,7 @@ class _Policy(openclaw.Shape):
 
 class _Snapshot(openclaw.Shape):
     uptime_ms: openclaw.Milliseconds | None = None
+    state_dir: str | None = None
 
 
 class Hello(openclaw.Shape):

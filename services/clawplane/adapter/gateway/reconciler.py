@@ -6,7 +6,6 @@ ever because its last event was lost.
 
 import asyncio
 import logging
-from contextlib import suppress
 from typing import TypeVar
 
 import msgspec
@@ -15,11 +14,18 @@ from clawplane.adapter.driver import Params
 from clawplane.adapter.gateway import recovery
 from clawplane.adapter.gateway.connecting import Gateway
 from clawplane.adapter.journal import Journal
-from clawplane.core import addresses, openclaw
+from clawplane.adapter.roster import Roster
+from clawplane.core import openclaw
 from clawplane.core.backoff import backoff
 from clawplane.core.clock import from_timestamp, now_ms, to_timestamp
-from clawplane.core.errors import PlaneError, RuntimeRefused
-from clawplane.v1.event_pb2 import ApprovalExpired, RuntimeAgents, RuntimeGap, RuntimeReconciled
+from clawplane.core.errors import (
+    GatewayDisconnected,
+    GatewayUnavailable,
+    PlaneError,
+    RuntimeRefused,
+)
+from clawplane.core.tasks import wait_at_most
+from clawplane.v1.event_pb2 import ApprovalExpired, RuntimeGap, RuntimeReconciled
 
 logger = logging.getLogger(__name__)
 
@@ -34,21 +40,6 @@ _SESSIONS_AT_ONCE = 4
 _GONE = (
     "The gateway is no longer waiting for it: it timed out, was answered, or was lost in a restart."
 )
-
-
-class _Named(openclaw.Shape):
-    name: str | None = None
-
-
-class _Agent(_Named, kw_only=True):
-    id: str
-    identity: _Named | None = None
-
-
-class _Roster(openclaw.Shape):
-    agents: list[_Agent]
-    default_id: str | None = None
-    main_key: str | None = None
 
 
 class _Row(openclaw.Shape):
@@ -117,25 +108,18 @@ class Reconciler:
                     await self._read_agents(gateway)
                 await self._read_approvals(gateway)
                 await self._read_runs(gateway)
+            except (GatewayUnavailable, GatewayDisconnected):
+                pass  # the driver is about to report that
             except PlaneError as error:
                 logger.warning(
                     "%s: reconciling will be tried again: %s", self._journal.profile, error
                 )
             first = False
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._hurried.wait(), next(delays) * self._unit)
+            await wait_at_most(self._hurried, next(delays) * self._unit)
 
     async def _read_agents(self, gateway: Gateway) -> None:
-        if roster := await _ask(gateway, "agents.list", {}, _Roster):
-            entries = [
-                RuntimeAgents.Entry(
-                    agent_id=agent.id,
-                    name=agent.name or (agent.identity and agent.identity.name) or agent.id,
-                    session_key=addresses.session_key(agent.id, roster.main_key or "main"),
-                )
-                for agent in roster.agents
-            ]
-            self._journal.report_agents(RuntimeAgents(agents=entries), roster.default_id or "main")
+        if roster := await _ask(gateway, "agents.list", {}, Roster):
+            self._journal.report_agents(roster)
 
     async def _read_approvals(self, gateway: Gateway) -> None:
         ours = (await self._journal.open_work()).pending

@@ -1,0 +1,218 @@
+"""All that OpenClaw Studio's UI shows of a profile's agents, in one answer."""
+
+import asyncio
+from collections.abc import Awaitable, Mapping
+from typing import Any, TypeVar
+
+import msgspec
+
+from clawplane.adapter import gateway_config, permissions
+from clawplane.adapter.gateway.dialect import Policy
+from clawplane.adapter.permissions import Approvals
+from clawplane.adapter.previews import previews_of
+from clawplane.adapter.roster import Listed, Roster
+from clawplane.adapter.runtime import UNREACHABLE, Live, Runtime, expect
+from clawplane.core import openclaw
+from clawplane.core.errors import PlaneError, RuntimeRefused
+from clawplane.core.openclaw import Json
+from clawplane.v1.agent_pb2 import ListAgentsRequest, ListAgentsResponse
+from clawplane.v1.profile_pb2 import CAPABILITY_HISTORY
+from clawplane.v1.studio_pb2 import Fleet, GetFleetRequest, GetFleetResponse
+
+T = TypeVar("T")
+
+_MAX_PREVIEWS = 64
+_LISTING = {"includeGlobal": False, "includeUnknown": False}
+
+
+class _Session(openclaw.Shape):
+    key: str = ""
+    updated_at: openclaw.Milliseconds | None = None
+    model: str | None = None
+    model_provider: str | None = None
+    thinking_level: str | None = None
+    exec_host: str | None = None
+    exec_security: str | None = None
+    exec_ask: str | None = None
+    permission_mode: str | None = None
+
+    @property
+    def policy(self) -> Policy:
+        return Policy.of(self.exec_security, self.exec_ask).over(
+            Policy.of_mode(self.permission_mode)
+        )
+
+
+class _Sessions(openclaw.Shape):
+    sessions: list[_Session] = []
+    has_more: bool = False
+
+
+async def get_fleet(
+    runtime: Runtime, request: GetFleetRequest, avatars: Mapping[str, str]
+) -> GetFleetResponse:
+    response = GetFleetResponse()
+    fleet = response.result
+    fleet.config_snapshot = request.cached_config_snapshot or b"null"
+    try:
+        if CAPABILITY_HISTORY in runtime.driver.capabilities:
+            activity = await _from_the_gateway(runtime, fleet)
+            response.freshness.CopyFrom(Live().freshness())
+        else:
+            await runtime.settled()
+            activity = await _from_the_log(runtime, response)
+    except (*UNREACHABLE, RuntimeRefused) as error:
+        refused = isinstance(error, RuntimeRefused)
+        if refused and "missing scope" not in error.message:
+            raise
+        activity = await _from_the_log(runtime, response)
+        response.degraded, response.error = True, runtime.journal.connection.error or error.message
+        response.freshness.CopyFrom(Live(error=response.error).freshness(response.freshness))
+        unscoped = refused or runtime.journal.connection.reason == "missing_scope"
+        response.reason = "insufficient_scope" if unscoped else "gateway_unavailable"
+        response.code = response.reason.upper()
+    for seed in fleet.seeds:
+        seed.avatar_seed = avatars.get(seed.agent_id, seed.agent_id)
+    await _summarise(runtime, fleet, activity)
+    return response
+
+
+async def _from_the_gateway(runtime: Runtime, fleet: Fleet) -> dict[str, int]:
+    """Fills in the seeds, and returns when each agent's main session was last active."""
+    roster = await _read(runtime, "agents.list", {}, Roster)
+    snapshot, approvals, sessions = await asyncio.gather(
+        _optional(gateway_config.shown(runtime)),
+        _optional(_read(runtime, "exec.approvals.get", {}, Approvals)),
+        _optional(_main_sessions(runtime, roster)),
+    )
+    if snapshot:
+        fleet.config_snapshot = msgspec.json.encode(snapshot)
+    config, activity = (snapshot or {}).get("config") or {}, {}
+    for agent in roster.agents:
+        session = (sessions or {}).get(roster.main_session(agent).lower())
+        entry = runtime.driver.dialect.agent_entry(config, agent.id)
+        own = permissions.policy_of(approvals or Approvals(), roster, agent.id)
+        seed = _seed(agent, session or _Session(), own, entry, _table(config, "agents", "defaults"))
+        seed.session_key = roster.main_session(agent)
+        fleet.seeds.append(seed)
+        if session:
+            fleet.session_created_agent_ids.append(agent.id)
+            activity[agent.id] = int(session.updated_at or 0)
+            held = (
+                session.policy.over(own) == session.policy
+                and (session.exec_host or "") == seed.session_exec_host
+            )
+            if held or runtime.driver.dialect.has_permission_modes:  # there a session inherits
+                fleet.session_settings_synced_agent_ids.append(agent.id)
+    return activity
+
+
+async def _from_the_log(runtime: Runtime, response: GetFleetResponse) -> dict[str, int]:
+    await runtime.journal.outbox.try_to_flush()
+    request = ListAgentsRequest(profile=runtime.journal.profile, limit=5000)
+    listed = await runtime.journal.client.call(request, ListAgentsResponse)
+    response.freshness.CopyFrom(listed.freshness)
+    fleet = response.result
+    for agent in listed.agents:
+        fleet.seeds.add(agent_id=agent.agent_id, name=agent.name, session_key=agent.session_key)
+        fleet.session_created_agent_ids.append(agent.agent_id)
+        if CAPABILITY_HISTORY not in runtime.driver.capabilities:  # it has no settings to sync
+            fleet.session_settings_synced_agent_ids.append(agent.agent_id)
+    return {agent.agent_id: agent.last_active_at.ToMilliseconds() for agent in listed.agents}
+
+
+async def _summarise(runtime: Runtime, fleet: Fleet, activity: Mapping[str, int]) -> None:
+    seeds = [seed for seed in fleet.seeds if seed.agent_id in activity]
+    if not seeds:
+        return
+    recent = sorted(seeds, key=lambda seed: -activity[seed.agent_id])[:_MAX_PREVIEWS]
+    previews = await _optional(previews_of(runtime, [seed.session_key for seed in recent], 8, 240))
+    fleet.suggested_selected_agent_id, latest = fleet.seeds[0].agent_id, 0
+    for seed in seeds:
+        items = previews.items.get(seed.session_key.lower(), []) if previews else []
+        last = {item.role: item.text for item in items}
+        patch = Fleet.Patch(
+            last_activity_at=activity[seed.agent_id] or None,
+            preview_items=items,
+            latest_preview=last.get("assistant"),
+            last_user_message=last.get("user"),
+        )
+        if items and items[-1].role == "assistant":
+            patch.last_assistant_message_at = items[-1].timestamp or patch.last_activity_at
+        if patch.ListFields():
+            fleet.summary_patches.add(agent_id=seed.agent_id, patch=patch)
+        if patch.last_assistant_message_at > latest:
+            fleet.suggested_selected_agent_id, latest = (
+                seed.agent_id,
+                patch.last_assistant_message_at,
+            )
+
+
+async def _main_sessions(runtime: Runtime, roster: Roster) -> dict[str, _Session]:
+    """One search usually finds them all, but it also finds every session of an agent `main`."""
+    query = {
+        **_LISTING,
+        "search": f":{roster.main_key or 'main'}",
+        "limit": len(roster.agents) + 200,
+    }
+    listed = await _read(runtime, "sessions.list", query, _Sessions)
+    found = {session.key.lower(): session for session in listed.sessions}
+    for agent in roster.agents if listed.has_more else ():
+        if (key := roster.main_session(agent).lower()) not in found:
+            query = {**_LISTING, "agentId": agent.id, "search": key}
+            found |= {
+                s.key.lower(): s
+                for s in (await _read(runtime, "sessions.list", query, _Sessions)).sessions
+            }
+    return found
+
+
+def _seed(agent: Listed, session: _Session, own: Policy, entry: Json, defaults: Json) -> Fleet.Seed:
+    policy = session.policy.over(own)
+    host = session.exec_host if session.exec_host in ("sandbox", "gateway", "node") else None
+    if permissions.is_sandboxed(entry) and (host or any(policy)):
+        host = "sandbox"
+    avatar = (agent.identity and (agent.identity.avatar_url or agent.identity.avatar)) or ""
+    if session.model_provider and session.model:
+        model: str | None = f"{session.model_provider}/{session.model}"
+    else:
+        model = _model(entry, defaults) or _model(defaults, defaults)
+    return Fleet.Seed(
+        agent_id=agent.id,
+        name=agent.title,
+        avatar_url=avatar if avatar.startswith(("http://", "https://", "data:image/")) else None,
+        model=model,
+        thinking_level=session.thinking_level,
+        session_exec_host=host or ("gateway" if any(policy) else None),
+        session_exec_security=policy.security,
+        session_exec_ask=policy.ask,
+    )
+
+
+def _model(settings: Json, defaults: Json) -> str | None:
+    named = _table(settings, "model").get("primary") or settings.get("model")
+    if not isinstance(named, str) or not (named := named.strip()):
+        return None
+    if "/" in named:
+        return named
+    models = _table(defaults, "models")
+    aliases = {str(_table(models, key).get("alias")).lower(): key for key in models}
+    return aliases.get(named.lower(), f"anthropic/{named}")
+
+
+def _table(value: Any, *path: str) -> Json:
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}
+
+
+async def _read(runtime: Runtime, method: str, params: Json, shape: type[T]) -> T:
+    return expect((await runtime.read(method, params)).payload, shape, method)
+
+
+async def _optional(read: Awaitable[T]) -> T | None:
+    """The fleet is worth showing without any one of these."""
+    try:
+        return await read
+    except PlaneError:
+        return None

@@ -1,0 +1,137 @@
+"""A gateway's own config: shown without its secrets, and changed without losing others' changes."""
+
+import copy
+import re
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+
+from clawplane.adapter.masking import REDACTED
+from clawplane.adapter.runtime import Runtime, expect
+from clawplane.core import codec, openclaw
+from clawplane.core.errors import RuntimeRefused
+from clawplane.core.openclaw import Json
+from clawplane.v1 import gateway_pb2
+
+_SECRET_KEY = re.compile(r"(token|secret|password|passphrase|credentials?|key|cookie)$|^auth", re.I)
+_NAMING_KEY = re.compile(r"(main|session|skill|declaration|public)Key$")
+_SECRET_TABLES = ("env", "headers")
+_URL_SECRET = re.compile(
+    r"(?<=://)[^/\s]*(?=@)|(?<=[?&])([\w-]*(?:key|token|secret)=)[^&\s]*", re.I
+)
+_SECRET_ARGUMENT = re.compile(r"(--?[\w-]*(?:key|token|secret|password))(=.*)?$", re.I)
+
+
+class Snapshot(openclaw.Shape):
+    exists: bool = True
+    valid: bool = True
+    hash: str | None = None
+    path: str | None = None
+    # What the file says, and that with defaults filled in. Only the first may be written back.
+    source_config: Json | None = None
+    config: Json = {}
+    config_revision_hash: str | None = None
+    applied_config_hash: str | None = None
+
+    @property
+    def written(self) -> Json:
+        return self.config if self.source_config is None else self.source_config
+
+
+async def get_config(
+    runtime: Runtime, request: gateway_pb2.GetConfigRequest
+) -> gateway_pb2.GetConfigResponse:
+    return gateway_pb2.GetConfigResponse(payload=msgspec.json.encode(await shown(runtime)))
+
+
+async def list_models(
+    runtime: Runtime, request: gateway_pb2.ListModelsRequest
+) -> gateway_pb2.ListModelsResponse:
+    return codec.view(
+        (await runtime.read("models.list", {})).payload, gateway_pb2.ListModelsResponse
+    )
+
+
+async def shown(runtime: Runtime) -> Json:
+    """The snapshot for any viewer. The file's text is left out, as it cannot be masked reliably."""
+    snapshot: Json = _masked(
+        expect((await runtime.read("config.get", {})).payload, Json, "config.get")
+    )
+    if isinstance(config := snapshot.get("config"), dict):
+        runtime.driver.dialect.show_agents_as_list(config)
+    return {**snapshot, "raw": None}
+
+
+async def snapshot_of(runtime: Runtime) -> Snapshot:
+    return await runtime.ask("config.get", {}, Snapshot)
+
+
+async def edit(runtime: Runtime, change: Callable[[Json], None]) -> None:
+    """Applies the change to the config as it is now, and again to a newer one after a conflict.
+
+    It writes with config.set, which unlike config.patch is not limited to three a minute.
+    """
+
+    async def attempt() -> None:
+        snapshot = await snapshot_of(runtime)
+        if snapshot.exists and not snapshot.valid:
+            raise RuntimeRefused("The gateway's config is invalid. Run `openclaw doctor` there.")
+        if snapshot.exists and not snapshot.hash:
+            raise RuntimeRefused("Gateway config hash unavailable; re-run config.get.")
+        config = copy.deepcopy(snapshot.written)
+        change(config)
+        if config != snapshot.written:
+            raw = msgspec.json.format(msgspec.json.encode(config), indent=2).decode()
+            base = {"baseHash": snapshot.hash} if snapshot.exists else {}
+            await runtime.call("config.set", {"raw": raw, **base})
+
+    async def applied() -> bool:
+        snapshot = await snapshot_of(runtime)
+        return snapshot.applied_config_hash == snapshot.config_revision_hash
+
+    await runtime.persist(attempt)
+    await runtime.wait_for(applied)
+
+
+async def edit_agent(runtime: Runtime, agent_id: str, change: Callable[[Json], None]) -> None:
+    """The agent must exist. It gets an entry only if the change leaves something in it."""
+
+    def change_entry(config: Json) -> None:
+        before = runtime.driver.dialect.agent_entry(config, agent_id)
+        entry = copy.deepcopy(before)
+        change(entry)
+        if entry != before:
+            runtime.driver.dialect.set_agent_entry(config, agent_id, entry)
+
+    await edit(runtime, change_entry)
+
+
+def masked(payload: bytes) -> bytes:
+    return msgspec.json.encode(_masked(msgspec.json.decode(payload)))
+
+
+def without_masked(value: Any) -> Any:
+    """A gateway can restore a masked value only while it still has it."""
+    if isinstance(value, dict):
+        return {key: without_masked(item) for key, item in value.items() if item != REDACTED}
+    return list(map(without_masked, value)) if isinstance(value, list) else value
+
+
+def _masked(value: Any, key: str = "", secret: bool = False) -> Any:
+    if isinstance(value, dict):
+        secret = secret or key in _SECRET_TABLES
+        return {name: _masked(item, name, secret) for name, item in value.items()}
+    if isinstance(value, list):
+        flags = (_SECRET_ARGUMENT.match(item) if isinstance(item, str) else None for item in value)
+        follows_flag = [False, *(bool(flag and not flag[2]) for flag in flags)]
+        return [
+            _masked(v, key, secret or after) for v, after in zip(value, follows_flag, strict=False)
+        ]
+    if not (isinstance(value, str) and value):
+        return value
+    if secret or (_SECRET_KEY.search(key) and not _NAMING_KEY.search(key)):
+        return REDACTED
+    if (flag := _SECRET_ARGUMENT.match(value)) and flag[2]:
+        return f"{flag[1]}={REDACTED}"
+    return _URL_SECRET.sub(lambda match: (match[1] or "") + REDACTED, value)

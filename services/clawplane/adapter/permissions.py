@@ -1,0 +1,167 @@
+"""What an agent may do. Three places have a say: its config, its session and the approvals file."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from clawplane.adapter import gateway_config
+from clawplane.adapter.gateway.dialect import Policy
+from clawplane.adapter.roster import Roster
+from clawplane.adapter.runtime import Runtime, Undo
+from clawplane.core import addresses, openclaw
+from clawplane.core.errors import InvalidArgument
+from clawplane.core.openclaw import Json
+from clawplane.v1 import permission_pb2
+from clawplane.v1.permission_pb2 import (
+    CommandMode,
+    SetExecApprovalsRequest,
+    SetExecApprovalsResponse,
+    UpdatePermissionsRequest,
+    UpdatePermissionsResponse,
+)
+from clawplane.v1.profile_pb2 import CAPABILITY_AGENTS
+
+_MODES = {
+    permission_pb2.EXEC_ROLE_CONSERVATIVE: permission_pb2.COMMAND_MODE_OFF,
+    permission_pb2.EXEC_ROLE_COLLABORATIVE: permission_pb2.COMMAND_MODE_ASK,
+    permission_pb2.EXEC_ROLE_AUTONOMOUS: permission_pb2.COMMAND_MODE_AUTO,
+}
+_EXEC_KEYS = ("mode", "security", "ask")
+
+# Whether a tool group is on an agent's allowed list, and whether it is on its denied list.
+_Listing = tuple[bool, bool]
+
+
+class Approvals(openclaw.Shape):
+    """The answer to `exec.approvals.get`."""
+
+    exists: bool = True
+    hash: str | None = None
+    file: Json = {}
+
+    def entry(self, agent_id: str) -> Json | None:
+        entry = (self.file.get("agents") or {}).get(agent_id)
+        return entry if isinstance(entry, dict) else None
+
+
+async def update_permissions(
+    runtime: Runtime, request: UpdatePermissionsRequest
+) -> UpdatePermissionsResponse:
+    if not request.command_mode:
+        raise InvalidArgument("commandMode must be one of: off, ask, auto.", field="commandMode")
+    if not (request.HasField("web_access") and request.HasField("file_tools")):
+        missing = "fileTools" if request.HasField("web_access") else "webAccess"
+        raise InvalidArgument("webAccess and fileTools must be boolean values.", field=missing)
+    key = runtime.journal.full_key(request.session_key, request.agent_id)
+    if addresses.agent_of(key) != request.agent_id.lower():
+        raise InvalidArgument("sessionKey belongs to another agent.", field="sessionKey")
+    runtime.require(CAPABILITY_AGENTS)
+    enabled = {
+        "group:runtime": request.command_mode != permission_pb2.COMMAND_MODE_OFF,
+        "group:web": request.web_access,
+        "group:fs": request.file_tools,
+    }
+    async with runtime.all_or_nothing() as on_failure:
+        agent_id = (await runtime.ask("agents.list", {}, Roster)).require(request.agent_id).id
+        dialect = runtime.driver.dialect
+        policy = dialect.policy_for(request.command_mode)
+        before = dialect.agent_entry((await gateway_config.snapshot_of(runtime)).written, agent_id)
+        old_tools = before.get("tools") or {}
+        old_exec = {k: v for k, v in (old_tools.get("exec") or {}).items() if k in _EXEC_KEYS}
+
+        edit = partial(gateway_config.edit_agent, runtime, agent_id)
+        on_failure(partial(edit, partial(_set_tools, _listings(old_tools, enabled), old_exec)))
+        groups = {group: (on, not on) for group, on in enabled.items()}
+        await edit(partial(_set_tools, groups, dialect.exec_config(policy)))
+
+        await set_mode(runtime, agent_id, request.command_mode, on_failure)
+
+        # Last, as it is the one step that has no undoing.
+        patch = dialect.session_policy(policy, sandboxed=is_sandboxed(before))
+        await runtime.persist(partial(runtime.call, "sessions.patch", {"key": key, **patch}))
+    return UpdatePermissionsResponse()
+
+
+async def set_exec_approvals(
+    runtime: Runtime, request: SetExecApprovalsRequest
+) -> SetExecApprovalsResponse:
+    if request.file:
+        base = {"baseHash": request.base_hash} if request.base_hash else {}
+        params = {"file": msgspec.Raw(request.file), **base}
+        return SetExecApprovalsResponse(payload=await runtime.call("exec.approvals.set", params))
+    if not (request.agent_id and request.role):
+        field = "role" if request.agent_id else "agentId"
+        raise InvalidArgument("agentId and valid role are required.", field=field)
+    runtime.require(CAPABILITY_AGENTS)
+    async with runtime.all_or_nothing() as on_failure:
+        agent_id = (await runtime.ask("agents.list", {}, Roster)).require(request.agent_id).id
+        await set_mode(runtime, agent_id, _MODES[request.role], on_failure)
+    return SetExecApprovalsResponse()
+
+
+async def set_mode(
+    runtime: Runtime, agent_id: str, mode: CommandMode, on_failure: Callable[[Undo], None]
+) -> None:
+    """Sets the agent's entry in the approvals file, which its config cannot loosen."""
+    policy = runtime.driver.dialect.policy_for(mode)._asdict()
+    before = (await runtime.ask("exec.approvals.get", {}, Approvals)).entry(agent_id)
+    on_failure(partial(edit_approvals, runtime, agent_id, lambda _: before))
+    await edit_approvals(runtime, agent_id, lambda entry: {**(entry or {}), **policy})
+
+
+async def edit_approvals(
+    runtime: Runtime, agent_id: str, change: Callable[[Json | None], Json | None]
+) -> None:
+    """None stands for no entry."""
+
+    async def attempt() -> None:
+        approvals = await runtime.ask("exec.approvals.get", {}, Approvals)
+        if (entry := change(approvals.entry(agent_id))) != approvals.entry(agent_id):
+            agents = {**(approvals.file.get("agents") or {}), agent_id: entry}
+            kept = {id_: value for id_, value in agents.items() if value is not None}
+            base = {"baseHash": approvals.hash} if approvals.hash else {}
+            file = {**approvals.file, "version": 1, "agents": kept}
+            await runtime.call("exec.approvals.set", {"file": file, **base})
+
+    await runtime.persist(attempt)
+
+
+def policy_of(approvals: Approvals, roster: Roster, agent_id: str) -> Policy:
+    """The agent's own policy, as far as the gateway shows it."""
+    agent, entry = roster.find(agent_id), approvals.entry(agent_id) or {}
+    implied = Policy.of_mode(agent and agent.default_permission_mode)
+    return Policy.of(entry.get("security"), entry.get("ask")).over(implied)
+
+
+def is_sandboxed(entry: Json) -> bool:
+    sandbox = entry.get("sandbox")
+    return isinstance(sandbox, dict) and sandbox.get("mode") == "all"
+
+
+def _allowed_key(tools: Json) -> str:
+    """An `allow` list is the only tools that the agent gets, unless it is empty."""
+    return "allow" if tools.get("allow") else "alsoAllow"
+
+
+def _listings(tools: Json, groups: Mapping[str, Any]) -> dict[str, _Listing]:
+    allowed, denied = tools.get(_allowed_key(tools)) or (), tools.get("deny") or ()
+    return {group: (group in allowed, group in denied) for group in groups}
+
+
+def _set_tools(groups: Mapping[str, _Listing], exec_config: Json, entry: Json) -> None:
+    """Touches only the named groups, so that what others have put on the lists stays."""
+    tools = entry.get("tools") or {}
+    key = _allowed_key(tools)
+    for side, name in enumerate((key, "deny")):
+        old = [item.strip() for item in tools.get(name) or () if item.strip()]
+        listed = [item for item in old if item not in groups or groups[item][side]]
+        listed += [group for group, listing in groups.items() if listing[side]]
+        # Emptying `allow` would allow everything. A group that stays on it is denied all the same.
+        tools[name] = list(dict.fromkeys(listed or (old if name == "allow" else ())))
+    others = {k: v for k, v in (tools.get("exec") or {}).items() if k not in _EXEC_KEYS}
+    tools["exec"] = others | exec_config
+    entry["tools"] = {name: value for name, value in tools.items() if value not in ([], {})}
+    if not entry["tools"]:
+        del entry["tools"]

@@ -1,0 +1,48 @@
+"""A runtime's agents, as `agents.list` gives them."""
+
+from clawplane.core import addresses, openclaw
+from clawplane.core.errors import NotFound
+from clawplane.v1.event_pb2 import RuntimeAgents
+
+
+class Identity(openclaw.Shape):
+    name: str | None = None
+    avatar: str | None = None
+    avatar_url: str | None = None
+
+
+class Listed(openclaw.Shape):
+    id: str
+    name: str | None = None
+    identity: Identity | None = None
+    workspace: str | None = None
+    default_permission_mode: str | None = None
+
+    @property
+    def title(self) -> str:
+        return self.name or (self.identity and self.identity.name) or self.id
+
+
+class Roster(openclaw.Shape):
+    agents: list[Listed]
+    default_id: str | None = None
+    main_key: str | None = None
+
+    def find(self, agent_id: str) -> Listed | None:
+        return next((agent for agent in self.agents if agent.id.lower() == agent_id.lower()), None)
+
+    def require(self, agent_id: str) -> Listed:
+        if agent := self.find(agent_id):
+            return agent
+        raise NotFound(f'agent "{agent_id}" not found', field="agentId")
+
+    def main_session(self, agent: Listed) -> str:
+        return addresses.session_key(agent.id, self.main_key or "main")
+
+    def to_event(self) -> RuntimeAgents:
+        return RuntimeAgents(
+            agents=[
+                RuntimeAgents.Entry(agent_id=a.id, name=a.title, session_key=self.main_session(a))
+                for a in self.agents
+            ]
+        )

@@ -1,0 +1,62 @@
+"""adapter.db: what it takes to bring deleted agents back."""
+
+import sqlite3
+
+import msgspec
+
+from clawplane.core import openclaw
+from clawplane.core.openclaw import Json
+
+FILE_NAME = "adapter.db"
+
+# Add a script for each change, and never edit one that has been released.
+MIGRATIONS = (
+    """
+    CREATE TABLE trash (
+        id TEXT PRIMARY KEY,
+        profile TEXT NOT NULL,
+        agent_id TEXT NOT NULL,
+        at INTEGER NOT NULL,
+        record BLOB NOT NULL
+    );
+    CREATE INDEX trash_by_agent ON trash (profile, agent_id)
+    """,
+)
+
+
+class Record(openclaw.Shape):
+    """An agent as it was just before its deletion."""
+
+    id: str
+    profile: str
+    agent_id: str
+    at: int
+    name: str
+    workspace: str
+    entry: Json
+    bindings: list[Json]
+    approvals: Json | None
+    jobs: list[Json]
+    # Pairs of where a folder was and where it is now. They are recorded before they are moved.
+    moves: list[tuple[str, str]] = []
+    # False until the gateway is asked to delete it.
+    deleted: bool = False
+
+
+def save(db: sqlite3.Connection, record: Record) -> None:
+    values = (record.id, record.profile, record.agent_id, record.at, msgspec.json.encode(record))
+    db.execute("INSERT OR REPLACE INTO trash VALUES (?, ?, ?, ?, ?)", values)
+
+
+def forget(db: sqlite3.Connection, record: Record) -> None:
+    db.execute("DELETE FROM trash WHERE id = ?", (record.id,))
+
+
+def records(db: sqlite3.Connection, profile: str = "", agent_id: str = "") -> list[Record]:
+    """Newest first. An empty name matches any."""
+    rows = db.execute(
+        "SELECT record FROM trash WHERE ? IN ('', profile) AND ? IN ('', agent_id)"
+        " ORDER BY at DESC LIMIT 1000",
+        (profile, agent_id.lower()),
+    )
+    return [msgspec.json.decode(data, type=Record) for (data,) in rows]

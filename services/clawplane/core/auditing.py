@@ -1,0 +1,49 @@
+"""Makes the audit entry for a call, from its request's descriptors."""
+
+import re
+import uuid
+from typing import Any
+
+import msgspec
+from google.protobuf.message import Message
+
+from clawplane.core import callers
+from clawplane.core.clock import now_ms, to_timestamp
+from clawplane.core.fields import Kind, fields_of
+from clawplane.core.rpcs import Rpc
+from clawplane.v1.audit_pb2 import AuditEntry
+
+_MAX_ITEMS = 20
+# A URL that holds a secret is refused, but only after the call has been recorded.
+_URL_SECRETS = re.compile(r"(?<=//).*@|^[^/]*@|[?#].*")
+
+
+def entry_for(rpc: Rpc, request: Message) -> AuditEntry:
+    facts = _facts(request)
+    return AuditEntry(
+        id=uuid.uuid4().hex,
+        at=to_timestamp(now_ms()),
+        actor=callers.current.get().name,
+        action=rpc.name,
+        profile=facts.pop("profile", ""),
+        request=msgspec.json.encode(facts),
+    )
+
+
+def _facts(message: Message) -> dict[str, Any]:
+    facts: dict[str, Any] = {}
+    for field in fields_of(message.DESCRIPTOR):
+        value = getattr(message, field.name)
+        if field.verbatim or field.kind in (Kind.JSON, Kind.TIME):
+            continue
+        if not (message.HasField(field.name) if field.has_presence else value):
+            continue
+        if field.kind is Kind.MESSAGE:
+            facts[field.json_name] = len(value) if field.repeated else _facts(value)
+        elif field.repeated:
+            facts[field.json_name] = value[:_MAX_ITEMS]
+        elif field.name == "url":
+            facts["url"] = _URL_SECRETS.sub("", value)
+        else:
+            facts[field.json_name] = field.words.get(value, value)
+    return facts

@@ -8,7 +8,9 @@ from subprocess import PIPE
 
 from clawplane.adapter.config import read_config
 from clawplane.core.documents import BODIES
+from clawplane.core.fields import words_of
 from clawplane.facade.routes import ROUTES
+from clawplane.v1.options_pb2 import Role
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -24,7 +26,7 @@ def example(name, language):
 async def test_the_grpc_example(api):
     env = {"CLAWPLANE_ADDRESS": api.grpc_address, "CLAWPLANE_TOKEN": api.token}
     process = await asyncio.create_subprocess_exec(
-        sys.executable, "-c", example("api", "python"), env=env, stdout=PIPE
+        sys.executable, "-c", example("grpc", "python"), env=env, stdout=PIPE
     )
 
     assert (await process.communicate())[0].startswith(b'You said: "Hello"')
@@ -36,7 +38,23 @@ def test_the_config_example(tmp_path):
     assert read_config(tmp_path / "c.toml", {"WORK_GATEWAY_TOKEN": "t"})["work"].token == "t"
 
 
-def test_every_route_and_event_type_is_documented():
-    paths = (route.path.replace(":path", "").removeprefix("/api/runtime/") for route in ROUTES)
+def test_every_route_is_documented_with_its_role():
+    rows = page("http").splitlines()
+    for route in ROUTES:
+        path = route.path.replace(":path", "")
+        name = path.removeprefix("/api/runtime/" if route.verb == "GET" else "/api/intents/")
+        role = words_of(Role.DESCRIPTOR)[route.rpc.role]
+        found = [row for row in rows if row.startswith("|") and f"`{name}`" in row.split("|")[1]]
 
-    assert [name for name in (*paths, *BODIES) if f"{name}`" not in page("api")] == []
+        assert found, path
+        assert role == "viewer" or any(role in row.lower() for row in found), path
+
+
+def test_every_event_type_is_documented():
+    assert [name for name in BODIES if f"`{name}`" not in page("events")] == []
+
+
+def test_links_lead_somewhere():
+    for file in (*DOCS.glob("*.md"), DOCS.parent / "README.md"):
+        for target in re.findall(r"\]\((?!http[s]?:)([^)#]+)", file.read_text("utf-8")):
+            assert (file.parent / target).exists(), (file.name, target)

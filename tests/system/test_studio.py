@@ -310,8 +310,9 @@ async def test_a_deleted_agent_can_be_brought_back(api, gateway, way):
     await api.intent("agent-file-set", agentId=agent, name="MEMORY.md", content="Remember me")
     (workspace / "notes.txt").write_text("Mine")
     await permit(api, agent, "auto", web=False)
-    await api.intent("cron-add", **job_for(agent))
-    await api.ended(await api.send("Hi", f"agent:{agent}:main"))
+    async with api.stream(await api.head()) as stream:  # a job that has run has a session too
+        await api.intent("cron-run", id=(await api.intent("cron-add", **job_for(agent)))["id"])
+        await stream.until("cron", action="finished")
 
     if way == "as Studio's UI does":
         await api.ok("POST", "/api/runtime/agent-state", json={"agentId": agent})
@@ -353,7 +354,9 @@ async def test_files_that_were_put_aside_come_back(api, agent):
         "result"
     ]
 
-    assert [move["to"] for move in back["restored"]] == [move["from"] for move in aside["moved"]]
+    assert (
+        [move["to"] for move in back["restored"]] == [move["from"] for move in aside["moved"]] != []
+    )
     assert await read_file(api, agent, "SOUL.md") == "Kind"
     assert (await api.ended(await api.send("Hi", new_session(agent))))["text"] == REPLY
 

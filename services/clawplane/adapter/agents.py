@@ -2,11 +2,10 @@
 
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from itertools import count
-from pathlib import Path
 
 import msgspec
 
@@ -80,7 +79,7 @@ class Agents:
             answer = await _remove(runtime, agent.id)
         # It is gone, and what is left is tidying.
         with suppress(PlaneError):
-            await self._trash.sweep(record)
+            await self._trash.finish(runtime, roster, agent, record)
             await permissions.edit_approvals(runtime, agent.id, lambda _: None)
         payload = {"ok": True, "agentId": agent.id, **answer, "trashId": record.id}
         return agent_pb2.DeleteAgentResponse(
@@ -266,5 +265,5 @@ def _put_back(runtime: Runtime, record: Record, config: Json) -> None:
         config["bindings"] = [*config.get("bindings", ()), *missing]
 
 
-def _moves(pairs: "list[tuple[str, str]] | list[tuple[Path, Path]]") -> list[trash_pb2.Move]:
+def _moves(pairs: Iterable[tuple[object, object]]) -> list[trash_pb2.Move]:
     return [trash_pb2.Move(source=str(source), target=str(target)) for source, target in pairs]

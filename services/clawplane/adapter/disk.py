@@ -14,6 +14,8 @@ from clawplane.core.errors import Conflict, ServiceUnavailable
 
 NO_FOLDER = "Set the profile's folder to the gateway's state folder, where Clawplane can reach it."
 
+Move = tuple[Path, Path]  # from, to
+
 _HOME = "~/.openclaw"
 
 
@@ -42,19 +44,19 @@ class Disk:
         return self.folder / "trash" / kind / name
 
 
-async def move(pairs: Iterable[tuple[Path, Path]]) -> list[tuple[Path, Path]]:
+async def move(pairs: Iterable[Move]) -> list[Move]:
     """Moves those of the sources that exist, or none of them, and returns the pairs that moved."""
     return await asyncio.to_thread(_move, list(pairs))
 
 
-def _move(pairs: list[tuple[Path, Path]]) -> list[tuple[Path, Path]]:
+def _move(pairs: list[Move]) -> list[Move]:
     present = [(source, target) for source, target in pairs if source.exists()]
     for _, target in present:
         if target.exists() or target.is_symlink():
             raise Conflict(
                 f"Refusing to restore over existing path: {target}", remedy="Move it away."
             )
-    moved: list[tuple[Path, Path]] = []
+    moved: list[Move] = []
     try:
         for source, target in present:
             target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from clawplane.adapter import cron, disk, gateway_config, store
-from clawplane.adapter.disk import Disk
+from clawplane.adapter.disk import Disk, Move
 from clawplane.adapter.permissions import Approvals
 from clawplane.adapter.roster import Listed, Roster
 from clawplane.adapter.runtime import Runtime, Undo
@@ -44,30 +44,21 @@ class Trash:
             on_failure(partial(self.save, earlier[0]))
         else:
             on_failure(partial(self.forget, record))
-        taken = {source for source, _ in record.moves}
-        moves = [
-            move for move in _plan(runtime, roster, agent, record) if str(move[0]) not in taken
-        ]
-        record.moves = [*record.moves, *((str(source), str(target)) for source, target in moves)]
-        await self.save(record)
-        await disk.move(moves)
-        on_failure(partial(self._move_back, record, moves))
+        dialect = runtime.driver.dialect
+        kinds = ("workspaces",) if dialect.keeps_databases_open else ("workspaces", "agents")
+        moves = await self._move_aside(record, _plan(runtime, roster, agent, record, kinds))
+        on_failure(partial(_move_back, moves))
         return record
 
-    async def take_back(
-        self, record: Record, on_failure: Callable[[Undo], None]
-    ) -> list[tuple[Path, Path]]:
-        moved = await self._move_back(record, _paths(record))
+    async def finish(self, runtime: Runtime, roster: Roster, agent: Listed, record: Record) -> None:
+        """Once the agent is gone, takes what the gateway was still using or has made again."""
+        await _sweep(_paths(record))
+        await self._move_aside(record, _plan(runtime, roster, agent, record, ("agents",)))
+
+    async def take_back(self, record: Record, on_failure: Callable[[Undo], None]) -> list[Move]:
+        moved = await _move_back(_paths(record))
         on_failure(partial(disk.move, [(target, source) for source, target in moved]))
         return moved
-
-    async def sweep(self, record: Record) -> None:
-        """A gateway makes an agent's folders again whenever it misses them. Those go aside too."""
-        await disk.move(
-            (source, target.parents[1] / "remade" / f"{target.parent.name}-{uuid.uuid4().hex[:8]}")
-            for source, target in _paths(record)
-            if target.exists()
-        )
 
     async def save(self, record: Record) -> None:
         await self._run(store.save, record)
@@ -75,11 +66,27 @@ class Trash:
     async def forget(self, record: Record) -> None:
         await self._run(store.forget, record)
 
-    async def _move_back(
-        self, record: Record, moves: list[tuple[Path, Path]]
-    ) -> list[tuple[Path, Path]]:
-        await self.sweep(replace(record, moves=[(str(s), str(t)) for s, t in moves]))
-        return await disk.move((target, source) for source, target in moves)
+    async def _move_aside(self, record: Record, planned: list[Move]) -> list[Move]:
+        moves = [move for move in planned if not move[1].exists()]
+        record.moves = sorted(
+            {*record.moves, *((str(source), str(target)) for source, target in moves)}
+        )
+        await self.save(record)
+        return await disk.move(moves)
+
+
+async def _move_back(moves: list[Move]) -> list[Move]:
+    await _sweep(moves)
+    return await disk.move((target, source) for source, target in moves)
+
+
+async def _sweep(moves: list[Move]) -> None:
+    """A gateway makes an agent's folders again whenever it misses them. Those go aside too."""
+    await disk.move(
+        (source, target.parents[1] / "remade" / f"{target.parent.name}-{uuid.uuid4().hex[:8]}")
+        for source, target in moves
+        if target.exists()
+    )
 
 
 def location(runtime: Runtime, record: Record) -> str:
@@ -105,8 +112,8 @@ async def _describe(runtime: Runtime, agent: Listed) -> Record:
 
 
 def _plan(
-    runtime: Runtime, roster: Roster, agent: Listed, record: Record
-) -> list[tuple[Path, Path]]:
+    runtime: Runtime, roster: Roster, agent: Listed, record: Record, kinds: tuple[str, ...]
+) -> list[Move]:
     """The agent's folders that we can reach, unless another agent works in or around them."""
     found = Disk.of(runtime)
     if found is None:
@@ -120,12 +127,13 @@ def _plan(
     return [
         (path, aside / kind / path.name)
         for kind, path in own.items()
-        if path
+        if kind in kinds
+        and path
         and path.exists()
         and not aside.is_relative_to(path)
         and not any(o and (o.is_relative_to(path) or path.is_relative_to(o)) for o in others)
     ]
 
 
-def _paths(record: Record) -> list[tuple[Path, Path]]:
+def _paths(record: Record) -> list[Move]:
     return [(Path(source), Path(target)) for source, target in record.moves]

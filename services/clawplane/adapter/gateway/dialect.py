@@ -97,6 +97,11 @@ class Dialect:
         return self.protocol >= 4
 
     @property
+    def keeps_databases_open(self) -> bool:
+        """Then an agent's own folder cannot be moved while the agent exists."""
+        return self.protocol >= 4
+
+    @property
     def installs_per_agent(self) -> bool:
         return self.protocol >= 4
 

@@ -1,12 +1,18 @@
 import asyncio
+from functools import partial
 from pathlib import Path
 
 import pytest
 
+from clawplane.adapter import deletions
 from tests.studio import fleet_of, job_for, jobs_of
 from tests.waiting import until
 
 STATE = "/api/runtime/agent-state"
+
+
+async def trashed(api):
+    return (await api.get("trash"))["agents"]
 
 
 @pytest.fixture
@@ -25,7 +31,7 @@ async def test_a_deletion_finishes_after_its_caller_has_left(api, local, workspa
     with pytest.raises(asyncio.CancelledError):
         await deleting
 
-    await until(lambda: "doomed" not in local.management.ids)
+    await until(partial(trashed, api))
     assert (workspace.exists(), local.management.jobs) == (False, {})
 
 
@@ -45,6 +51,48 @@ async def test_a_deletion_whose_answer_is_lost_still_counts(api, local, workspac
     await api.intent("agent-delete", agentId="doomed")
 
     assert [agent["agentId"] for agent in (await api.get("trash"))["agents"]] == ["doomed"]
+
+
+async def test_a_deletion_of_unknown_outcome_is_settled_after_a_restart(start_plane, fake):
+    async with start_plane(unit=0.01) as api:
+        await api.attach(fake, local=True)
+        fake.management.add_agent("doomed")
+        await api.intent("cron-add", **job_for("doomed"))
+        stops = []
+        fake.before["agents.delete"] += [
+            lambda: (fake.drop_connections(), stops.append(asyncio.create_task(fake.stop())))
+        ]
+
+        assert (await api.post("agent-delete", agentId="doomed"))[0] == 503
+        await stops[0]
+
+    await fake.start()
+    async with start_plane() as api:
+        await until(partial(trashed, api))
+        await api.intent("agent-restore", agentId="doomed")
+        assert await jobs_of(api, "doomed") == ["Hourly"]
+
+
+async def test_a_deletion_that_the_ui_abandons_is_undone(api, local, workspace, monkeypatch):
+    monkeypatch.setattr(deletions, "_GRACE_SECONDS", 10)
+    await api.ok("POST", STATE, json={"agentId": "doomed"})
+    await api.intent("cron-remove-agent", agentId="doomed")
+    (workspace / "notes.txt").write_text("Newer")
+
+    assert await until(partial(jobs_of, api, "doomed")) == ["Hourly"]
+
+    await api.intent("agent-delete", agentId="doomed")
+    await api.intent("agent-restore", agentId="doomed")
+    assert (workspace / "notes.txt").read_text() == "Newer"
+
+
+async def test_files_that_cannot_move_stay_and_the_agent_can_be_restored(api, local, workspace):
+    (workspace.parent / "trash").write_text("In the way")
+
+    assert "Cannot move" in (await api.intent("agent-delete", agentId="doomed"))["note"]
+
+    await api.intent("agent-restore", agentId="doomed")
+    assert (workspace / "notes.txt").read_text() == "Mine"
 
 
 async def test_a_failed_restore_leaves_the_agent_in_the_trash(api, local, refuse, workspace):
@@ -87,8 +135,9 @@ async def test_a_mounted_folder_is_found_under_its_own_name(api, local, workspac
     (tmp_path / "mount/workspace-doomed").mkdir(parents=True)
     await api.put_profile("openclaw", folder=str(tmp_path / "mount"))
 
-    moved = (await api.ok("POST", STATE, json={"agentId": "doomed"}))["result"]["moved"]
+    await api.intent("agent-delete", agentId="doomed")
 
+    moved = (await api.get("trash"))["agents"][0]["moved"]
     assert [move["from"] for move in moved] == [str(tmp_path.resolve() / "mount/workspace-doomed")]
 
 

@@ -3,6 +3,7 @@ from functools import partial
 
 import pytest
 
+from clawplane.adapter import runtime
 from tests.studio import permit
 
 OFF = {"commandMode": "off", "webAccess": False, "fileTools": False}
@@ -96,3 +97,38 @@ async def test_an_allow_list_is_never_emptied_as_that_would_allow_everything(api
 async def test_the_agent_must_exist_and_own_the_session(api, local, names, status):
     assert (await api.post("agent-permissions-update", **names, **OFF))[0] == status
     assert local.calls("config.set") == local.calls("sessions.patch") == []
+
+
+async def test_a_config_that_quotes_our_token_is_written_back_whole(api, local):
+    local.management.config["careless"] = [local.token]
+
+    await permit(api, "other", "off")
+
+    assert local.management.config["careless"] == [local.token]
+
+
+async def test_a_config_that_is_never_applied_is_an_error(start_plane, fake, monkeypatch):
+    answer = fake.management._config_get
+    monkeypatch.setattr(
+        fake.management, "_config_get", lambda: answer() | {"appliedConfigHash": "x"}
+    )
+    monkeypatch.setattr(runtime, "_APPLY_SECONDS", 1)
+    async with start_plane() as api:
+        await api.attach(fake)
+
+        _, error = await api.post("agent-permissions-update", **OTHER, **OFF)
+
+    assert (error["error"], tools(fake)) == (
+        "The gateway did not apply its new config in time.",
+        None,
+    )
+
+
+async def test_tightening_reaches_every_session(api, local):
+    sessions = local.management.sessions
+    sessions |= {f"agent:other:{n}": {"permissionMode": "full"} for n in range(210)}
+    sessions["agent:other:locked"] = {"permissionMode": "read-only"}
+
+    await permit(api, "other", "ask")
+
+    assert [key for key in sessions if "permissionMode" in sessions[key]] == ["agent:other:locked"]

@@ -5,6 +5,7 @@ from collections import Counter
 
 from clawplane.adapter.masking import REDACTED
 from tests.fakes.model import REPLY
+from tests.fakes.refusal import Refusal
 from tests.studio import fleet_of, job_for
 
 MAIN = "agent:main:main"
@@ -155,3 +156,16 @@ async def test_secrets_that_a_gateway_leaves_in_its_config_are_masked(api, local
         }
     )
     assert (await fleet_of(api, "main"))[1]["configSnapshot"] == snapshot
+
+
+async def test_a_missing_scope_degrades_the_fleet_and_is_not_retried(api, local):
+    def refuse():
+        raise Refusal("missing scope: operator.read")
+
+    await api.call("agents.list")
+    local.before["agents.list"] += [refuse] * 3
+
+    fleet = await api.ok("POST", "/api/runtime/fleet")
+
+    assert (fleet["code"], len(local.calls("connect"))) == ("INSUFFICIENT_SCOPE", 1)
+    assert [seed["agentId"] for seed in fleet["result"]["seeds"]] == ["main", "other"]

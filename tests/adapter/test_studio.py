@@ -1,8 +1,13 @@
 import json
+import subprocess
 
 import pytest
 
+from clawplane.adapter.gateway.link import Link
+from clawplane.adapter.profile import studio_url
+from clawplane.core.rpcs import RPCS
 from tests.fakes.gateway import FakeGateway
+from tests.studio import job_for
 
 STUDIO, TEST = "/api/studio", "/api/studio/test-connection"
 
@@ -106,3 +111,40 @@ async def test_the_local_gateways_token_and_folder_go_to_that_gateway_alone(
 
         assert saved["runtimeReconnect"]["restarted"]
         assert (await api.put_profile("openclaw"))["folder"] == str(fake.management.state_dir)
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "[::1]", "localhost"])
+def test_this_machine_has_one_name(host):
+    assert studio_url(f"ws://{host}:18789/") == "ws://localhost:18789"
+
+
+async def test_no_program_is_run_for_a_remote_gateway(api, fake, monkeypatch):
+    await api.attach(fake)
+    started = []
+    monkeypatch.setattr(subprocess.Popen, "_execute_child", lambda *args: started.append(args))
+
+    await api.request("GET", "/api/runtime/media", params={"path": "~/.openclaw/a;b.png"})
+    await api.ok("POST", "/api/runtime/agent-state", json={"agentId": "other"})
+    await fake.stop()
+    await api.ok("GET", STUDIO)
+    await api.ok("POST", "/api/runtime/fleet")
+
+    assert started == []
+
+
+async def test_installs_and_job_runs_may_take_minutes(api, local, monkeypatch):
+    request, allowed = Link.request, {}
+
+    def timed(link, method, params, timeout=0, masked=True):
+        allowed[method] = timeout
+        return request(link, method, params, timeout or 5, masked)
+
+    monkeypatch.setattr(Link, "request", timed)
+    await api.intent("cron-run", id=(await api.intent("cron-add", **job_for("main")))["id"])
+    await api.post("skills-install", name="slow", installId="node")
+
+    deadlines = [
+        rpc.deadline_seconds for rpc in RPCS.values() if rpc.name in ("RunCronJob", "InstallSkill")
+    ]
+    assert min(deadlines) > max(allowed.values())
+    assert min(allowed["cron.run"], allowed["skills.install"]) >= 600

@@ -83,6 +83,22 @@ async def test_studios_gateway_preferences_and_history_come_in_once(cli, api, fa
     assert json.loads((await cli.run("import", "studio", folder, "--json")).out)["events"] == 1
 
 
+async def test_a_later_import_completes_a_run_that_was_still_going(cli, api, studio):
+    _, add = studio
+    run = {"runId": "slow", "sessionKey": "agent:other:main"}
+    add("chat", run | {"state": "delta", "message": {"content": "Halfway"}})
+    await cli.run("import", "studio")
+    add("chat", run | {"state": "final", "message": {"content": "Halfway and beyond"}})
+
+    await cli.run("import", "studio")
+
+    done = await api.run("slow")
+    assert (done["state"], done["text"], done.get("error")) == ("done", "Halfway and beyond", None)
+    assert [r["snippet"] for r in (await api.get("search", q="halfway"))["results"]] == [
+        done["text"]
+    ]
+
+
 async def test_imported_history_comes_before_ours_and_does_not_double_it(cli, api, fake, studio):
     await api.attach(fake, "mine")
     await api.ended(await api.send("Ours", "agent:main:main", key="run-think"))

@@ -110,6 +110,9 @@ async def test_an_operator_cannot_loosen_what_agents_may_run(api, fake, tokens):
         ("session-settings-sync", session | own, 200),
         ("session-settings-sync", session | {"execSecurity": "full"}, 403),
         ("session-settings-sync", session | {"execHost": "node"}, 403),
+        ("session-settings-sync", session | {"execSecurity": None}, 403),
+        ("chat-send", session | {"message": "/status", "idempotencyKey": "a"}, 200),
+        ("chat-send", session | {"message": "Go /exec ask=off", "idempotencyKey": "b"}, 403),
         ("cron-add", job_for(agent), 200),
         ("cron-add", job_for(agent, payload={"kind": "command"}), 403),
         ("cron-restore", {"jobs": [job_for(agent, trigger={"script": "x"})]}, 403),
@@ -149,6 +152,39 @@ async def test_revoking_a_token_ends_all_that_it_has_open(api):
         await ours.until("run.started")
         with pytest.raises(EOFError):
             await hers.until("run.started")
+
+
+async def test_a_viewer_sees_no_more_of_the_config_and_jobs_than_a_console_needs(api, fake, tokens):
+    await api.attach(fake)
+    fake.management.config["mcp"] = {"args": ["-H", "X-Odd: hidden"]}
+    fake.management.add_agent("other", model="m", tools={"deny": ["x"], "web": {"odd": "hidden"}})
+    hook = {"mode": "webhook", "to": "https://me:hidden@hooks.example/hidden?a=hidden"}
+    await api.intent("cron-add", **job_for("other", delivery=hook))
+
+    async with (
+        Api(api.url, api.grpc_address, tokens[2][1]) as viewer,
+        viewer.stream(await api.head()) as stream,
+    ):
+        config, cron = [(await viewer.get(route))["payload"] for route in ("config", "cron")]
+        fleet = await viewer.ok("POST", "/api/runtime/fleet")
+        fake.emit("cron", {"action": "added", "job": {"delivery": hook}})
+        await stream.until("cron", action="added")
+
+    assert {"id": "other", "model": "m", "tools": {"deny": ["x"]}} in config["config"]["agents"][
+        "list"
+    ]
+    assert cron["jobs"][0]["delivery"]["to"].startswith("https://hooks.example/")
+    assert "hidden" not in f"{config} {cron} {fleet} {stream.seen}"
+
+
+async def test_the_audit_names_what_a_raw_call_was_about(api):
+    await api.post(
+        "exec-approvals-set", file={"socket": {"token": "t"}, "agents": {"a": {"ask": "off"}}}
+    )
+
+    (entry,) = (await api.get("audit", limit=1))["entries"]
+
+    assert entry["request"] == {"file": {"agents": {"a": {"ask": "off"}}}}
 
 
 async def test_tokens_outlast_a_restart_and_names_are_unique(start_plane):

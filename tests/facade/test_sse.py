@@ -145,3 +145,13 @@ async def test_the_stream_stays_open_and_beats_while_the_runtime_is_down(api, fa
             assert await stream.response.content.readuntil(b"\n\n") == b": heartbeat\n\n"
         await fake.start()
         await stream.until("runtime.status", status="connected")
+
+
+async def test_like_events_with_no_seq_in_one_instant_are_all_kept(api, fake):
+    await api.attach(fake)
+    async with api.stream(await api.head()) as stream:
+        for _ in range(200):
+            fake.send_raw('{"type": "event", "event": "mark", "payload": {"n": 0}}')
+        await emit(fake, [1])
+
+        assert await marks(stream, 1) == [0] * 200 + [1]

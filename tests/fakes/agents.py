@@ -105,7 +105,7 @@ class FakeAgents:
             history["inFlightRun"] = {"runId": active[0].id, "text": active[0].text}
         return history
 
-    def _sessions_list(self, search="", limit=100, agentId="", **_):
+    def _sessions_list(self, search="", limit=100, agentId="", offset=0, **_):
         settings = self.management.sessions
         rows = [
             {
@@ -117,6 +117,7 @@ class FakeAgents:
             for key in {**self.histories, **settings}
             if search in key and agentId in ("", key.split(":")[1])
         ]
+        rows = rows[offset:]
         return {"ts": now_ms(), "sessions": rows[:limit], "hasMore": len(rows) > limit}
 
     def _sessions_preview(self, keys, limit, maxChars):

@@ -74,6 +74,16 @@ def test_results_are_ranked_filtered_and_paged(book):
     assert " a crab " in last.results[0].snippet
 
 
+def test_it_says_when_older_matches_were_not_ranked(book, monkeypatch):
+    monkeypatch.setattr("clawplane.projection.search._RANKED", 2)
+    book.append(started("a", "crab"), started("b", "crab cake"), started("c", "crab cake"))
+
+    assert [search(book.db, SearchRequest(q=q)).truncated for q in ("crab", "cake")] == [
+        True,
+        False,
+    ]
+
+
 def test_the_index_follows_refusals_and_rebuilds(book):
     book.append(started("kept", "crab"), started("refused", "crab"))
     book.append(own(RunEnded(run_id="refused", state="RUN_STATE_FAILED", refused=True)))

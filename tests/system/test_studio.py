@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import json
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -224,6 +225,36 @@ async def test_a_session_can_be_given_its_own_command_policy(api, gateway, agent
     assert await try_command(api, gateway, key) == "ran"
 
 
+@pytest.mark.parametrize("way", ["permissions", "approvals"])
+async def test_tightening_an_agent_holds_in_a_session_that_was_looser(api, gateway, agent, way):
+    await permit(api, agent, "ask")
+    key = new_session(agent)
+    await api.intent("session-settings-sync", sessionKey=key, execSecurity="full", execAsk="off")
+
+    if way == "permissions":
+        await permit(api, agent, "ask")
+    else:
+        assert (await api.post("exec-approvals-set", agentId=agent, role="collaborative"))[0] == 200
+
+    assert await try_command(api, gateway, key) == "asked"
+
+
+async def test_a_change_keeps_a_secret_that_is_masked_when_read(api, gateway, agent):
+    save = partial(api.post, "agent-file-set", agentId=agent)
+    await save(name="AGENTS.md", content=f"Use {gateway.token}")
+    await api.intent("cron-add", **job_for(agent, description=gateway.token))
+    shown = await read_file(api, agent, "AGENTS.md")
+
+    assert (await save(name="TOOLS.md", content="Hammer"))[0] == 200
+    assert (await save(name="AGENTS.md", content=shown))[0] == 200
+    assert (await save(name="AGENTS.md", content=f"{shown}!"))[0] == 400
+
+    workspace = (await api.get("agent-file", agentId=agent, name="SOUL.md"))["payload"]["workspace"]
+    assert gateway.token not in shown
+    assert gateway.token in (Path(workspace) / "AGENTS.md").read_text()
+    assert gateway.token not in str(await api.intent("cron-remove-agent", agentId=agent))
+
+
 async def test_schedules(api, agent):
     first = await api.intent("cron-add", **job_for(agent, "First"))
     await api.intent("cron-add", **job_for(agent, "Paused", enabled=False))
@@ -310,6 +341,8 @@ async def test_a_deleted_agent_can_be_brought_back(api, gateway, way):
     await api.intent("agent-file-set", agentId=agent, name="MEMORY.md", content="Remember me")
     (workspace / "notes.txt").write_text("Mine")
     await permit(api, agent, "auto", web=False)
+    await api.ended(await api.send("Hi", talk := new_session(agent)))
+    await api.idle(talk)
     async with api.stream(await api.head()) as stream:  # a job that has run has a session too
         await api.intent("cron-run", id=(await api.intent("cron-add", **job_for(agent)))["id"])
         await stream.until("cron", action="finished")
@@ -333,8 +366,11 @@ async def test_a_deleted_agent_can_be_brought_back(api, gateway, way):
     await api.intent("agent-delete", agentId=agent)
 
     oldest = (await api.get("trash"))["agents"][-1]["id"]
-    await api.intent("agent-restore", agentId=agent, trashId=oldest)
+    answer = await api.intent("agent-restore", agentId=agent, trashId=oldest)
 
+    if "conversations" not in answer.get("note", ""):
+        assert ("user", "Hi") in await api.transcript(talk)
+    assert ("note" in answer) == (gateway.protocol == 4 or way == "remote")
     assert (await fleet_of(api, agent))[0]["name"] == created["name"]
     assert await read_file(api, agent, "MEMORY.md") == "Remember me"
     assert (workspace / "notes.txt").read_text() == "Mine"
@@ -343,20 +379,16 @@ async def test_a_deleted_agent_can_be_brought_back(api, gateway, way):
     assert len((await api.get("trash"))["agents"]) == 1
 
 
-async def test_files_that_were_put_aside_come_back(api, agent):
+async def test_a_deletion_can_be_called_off(api, agent):
     await api.intent("agent-file-set", agentId=agent, name="SOUL.md", content="Kind")
-    await api.ended(await api.send("Hi", new_session(agent)))
+    await api.intent("cron-add", **job_for(agent))
     path = "/api/runtime/agent-state"
 
     aside = (await api.ok("POST", path, json={"agentId": agent}))["result"]
-    assert not any(Path(move["from"]).exists() for move in aside["moved"])
-    back = (await api.ok("PUT", path, json={"agentId": agent, "trashDir": aside["trashDir"]}))[
-        "result"
-    ]
+    await api.intent("cron-remove-agent", agentId=agent)
+    await api.ok("PUT", path, json={"agentId": agent, "trashDir": aside["trashDir"]})
 
-    assert (
-        [move["to"] for move in back["restored"]] == [move["from"] for move in aside["moved"]] != []
-    )
+    assert await jobs_of(api, agent) == ["Hourly"]
     assert await read_file(api, agent, "SOUL.md") == "Kind"
     assert (await api.ended(await api.send("Hi", new_session(agent))))["text"] == REPLY
 

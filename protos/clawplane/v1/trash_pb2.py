@@ -26,7 +26,7 @@ from clawplane.v1 import options_pb2 as clawplane_dot_v1_dot_options__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63lawplane/v1/trash.proto\x12\x0c\x63lawplane.v1\x1a\x1a\x63lawplane/v1/options.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"0\n\x04Move\x12\x14\n\x06source\x18\x01 \x01(\tR\x04\x66rom\x12\x12\n\x06target\x18\x02 \x01(\tR\x02to\"\xb1\x01\n\x0cTrashedAgent\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07profile\x18\x02 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x03 \x01(\t\x12\x0c\n\x04name\x18\x04 \x01(\t\x12.\n\ndeleted_at\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\tworkspace\x18\x06 \x01(\t\x12!\n\x05moved\x18\x07 \x03(\x0b\x32\x12.clawplane.v1.Move\"#\n\x10ListTrashRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\"?\n\x11ListTrashResponse\x12*\n\x06\x61gents\x18\x01 \x03(\x0b\x32\x1a.clawplane.v1.TrashedAgent\"P\n\x13RestoreAgentRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x16\n\x08\x61gent_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x10\n\x08trash_id\x18\x03 \x01(\t\"N\n\x14RestoreAgentResponse\x12\x10\n\x08\x61gent_id\x18\x01 \x01(\t\x12$\n\x08restored\x18\x02 \x03(\x0b\x32\x12.clawplane.v1.Move\"A\n\x16TrashAgentStateRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x16\n\x08\x61gent_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\"k\n\x17TrashAgentStateResponse\x12\x11\n\ttrash_dir\x18\x01 \x01(\t\x12!\n\x05moved\x18\x02 \x03(\x0b\x32\x12.clawplane.v1.Move\x12\x11\n\x04note\x18\x03 \x01(\tH\x00\x88\x01\x01\x42\x07\n\x05_note\"\\\n\x18RestoreAgentStateRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x16\n\x08\x61gent_id\x18\x02 \x01(\tB\x04\xe8\xf3\x18\x01\x12\x17\n\ttrash_dir\x18\x03 \x01(\tB\x04\xe8\xf3\x18\x01\"A\n\x19RestoreAgentStateResponse\x12$\n\x08restored\x18\x01 \x03(\x0b\x32\x12.clawplane.v1.Move2\xb0\x03\n\x0cTrashService\x12V\n\tListTrash\x12\x1e.clawplane.v1.ListTrashRequest\x1a\x1f.clawplane.v1.ListTrashResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x01\x12\x64\n\x0cRestoreAgent\x12!.clawplane.v1.RestoreAgentRequest\x1a\".clawplane.v1.RestoreAgentResponse\"\r\xc0\xf3\x18\x02\xc8\xf3\x18\x03\xd0\xf3\x18\xac\x02\x12m\n\x0fTrashAgentState\x12$.clawplane.v1.TrashAgentStateRequest\x1a%.clawplane.v1.TrashAgentStateResponse\"\r\xc0\xf3\x18\x02\xc8\xf3\x18\x03\xd0\xf3\x18\xac\x02\x12s\n\x11RestoreAgentState\x12&.clawplane.v1.RestoreAgentStateRequest\x1a\'.clawplane.v1.RestoreAgentStateResponse\"\r\xc0\xf3\x18\x02\xc8\xf3\x18\x03\xd0\xf3\x18\xac\x02\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63lawplane/v1/trash.proto\x12\x0c\x63lawplane.v1\x1a\x1a\x63lawplane/v1/options.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"0\n\x04Move\x12\x14\n\x06source\x18\x01 \x01(\tR\x04\x66rom\x12\x12\n\x06target\x18\x02 \x01(\tR\x02to\"\xb1\x01\n\x0cTrashedAgent\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07profile\x18\x02 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x03 \x01(\t\x12\x0c\n\x04name\x18\x04 \x01(\t\x12.\n\ndeleted_at\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\tworkspace\x18\x06 \x01(\t\x12!\n\x05moved\x18\x07 \x03(\x0b\x32\x12.clawplane.v1.Move\"#\n\x10ListTrashRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\"?\n\x11ListTrashResponse\x12*\n\x06\x61gents\x18\x01 \x03(\x0b\x32\x1a.clawplane.v1.TrashedAgent\"P\n\x13RestoreAgentRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x16\n\x08\x61gent_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x10\n\x08trash_id\x18\x03 \x01(\t\"j\n\x14RestoreAgentResponse\x12\x10\n\x08\x61gent_id\x18\x01 \x01(\t\x12$\n\x08restored\x18\x02 \x03(\x0b\x32\x12.clawplane.v1.Move\x12\x11\n\x04note\x18\x03 \x01(\tH\x00\x88\x01\x01\x42\x07\n\x05_note\"A\n\x16TrashAgentStateRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x16\n\x08\x61gent_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\"k\n\x17TrashAgentStateResponse\x12\x11\n\ttrash_dir\x18\x01 \x01(\t\x12!\n\x05moved\x18\x02 \x03(\x0b\x32\x12.clawplane.v1.Move\x12\x11\n\x04note\x18\x03 \x01(\tH\x00\x88\x01\x01\x42\x07\n\x05_note\"\\\n\x18RestoreAgentStateRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x16\n\x08\x61gent_id\x18\x02 \x01(\tB\x04\xe8\xf3\x18\x01\x12\x17\n\ttrash_dir\x18\x03 \x01(\tB\x04\xe8\xf3\x18\x01\"A\n\x19RestoreAgentStateResponse\x12$\n\x08restored\x18\x01 \x03(\x0b\x32\x12.clawplane.v1.Move2\xb0\x03\n\x0cTrashService\x12V\n\tListTrash\x12\x1e.clawplane.v1.ListTrashRequest\x1a\x1f.clawplane.v1.ListTrashResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x01\x12\x64\n\x0cRestoreAgent\x12!.clawplane.v1.RestoreAgentRequest\x1a\".clawplane.v1.RestoreAgentResponse\"\r\xc0\xf3\x18\x02\xc8\xf3\x18\x03\xd0\xf3\x18\xac\x02\x12m\n\x0fTrashAgentState\x12$.clawplane.v1.TrashAgentStateRequest\x1a%.clawplane.v1.TrashAgentStateResponse\"\r\xc0\xf3\x18\x02\xc8\xf3\x18\x03\xd0\xf3\x18\xac\x02\x12s\n\x11RestoreAgentState\x12&.clawplane.v1.RestoreAgentStateRequest\x1a\'.clawplane.v1.RestoreAgentStateResponse\"\r\xc0\xf3\x18\x02\xc8\xf3\x18\x03\xd0\xf3\x18\xac\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -60,15 +60,15 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_RESTOREAGENTREQUEST']._serialized_start=435
   _globals['_RESTOREAGENTREQUEST']._serialized_end=515
   _globals['_RESTOREAGENTRESPONSE']._serialized_start=517
-  _globals['_RESTOREAGENTRESPONSE']._serialized_end=595
-  _globals['_TRASHAGENTSTATEREQUEST']._serialized_start=597
-  _globals['_TRASHAGENTSTATEREQUEST']._serialized_end=662
-  _globals['_TRASHAGENTSTATERESPONSE']._serialized_start=664
-  _globals['_TRASHAGENTSTATERESPONSE']._serialized_end=771
-  _globals['_RESTOREAGENTSTATEREQUEST']._serialized_start=773
-  _globals['_RESTOREAGENTSTATEREQUEST']._serialized_end=865
-  _globals['_RESTOREAGENTSTATERESPONSE']._serialized_start=867
-  _globals['_RESTOREAGENTSTATERESPONSE']._serialized_end=932
-  _globals['_TRASHSERVICE']._serialized_start=935
-  _globals['_TRASHSERVICE']._serialized_end=1367
+  _globals['_RESTOREAGENTRESPONSE']._serialized_end=623
+  _globals['_TRASHAGENTSTATEREQUEST']._serialized_start=625
+  _globals['_TRASHAGENTSTATEREQUEST']._serialized_end=690
+  _globals['_TRASHAGENTSTATERESPONSE']._serialized_start=692
+  _globals['_TRASHAGENTSTATERESPONSE']._serialized_end=799
+  _globals['_RESTOREAGENTSTATEREQUEST']._serialized_start=801
+  _globals['_RESTOREAGENTSTATEREQUEST']._serialized_end=893
+  _globals['_RESTOREAGENTSTATERESPONSE']._serialized_start=895
+  _globals['_RESTOREAGENTSTATERESPONSE']._serialized_end=960
+  _globals['_TRASHSERVICE']._serialized_start=963
+  _globals['_TRASHSERVICE']._serialized_end=1395
 # @@protoc_insertion_point(module_scope)

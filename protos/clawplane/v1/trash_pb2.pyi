@@ -59,12 +59,14 @@ class RestoreAgentRequest(_message.Message):
     def __init__(self, profile: _Optional[str] = ..., agent_id: _Optional[str] = ..., trash_id: _Optional[str] = ...) -> None: ...
 
 class RestoreAgentResponse(_message.Message):
-    __slots__ = ("agent_id", "restored")
+    __slots__ = ("agent_id", "restored", "note")
     AGENT_ID_FIELD_NUMBER: _ClassVar[int]
     RESTORED_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
     agent_id: str
     restored: _containers.RepeatedCompositeFieldContainer[Move]
-    def __init__(self, agent_id: _Optional[str] = ..., restored: _Optional[_Iterable[_Union[Move, _Mapping]]] = ...) -> None: ...
+    note: str
+    def __init__(self, agent_id: _Optional[str] = ..., restored: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., note: _Optional[str] = ...) -> None: ...
 
 class TrashAgentStateRequest(_message.Message):
     __slots__ = ("profile", "agent_id")

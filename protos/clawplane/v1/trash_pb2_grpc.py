@@ -82,14 +82,15 @@ class TrashServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def TrashAgentState(self, request, context):
-        """Does only the first step of `DeleteAgent`, as OpenClaw Studio's UI asks.
+        """Announces a deletion, as OpenClaw Studio's UI does. It records the agent and moves nothing.
+        Unless the agent is deleted within a minute, any of its jobs that were removed are put back.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def RestoreAgentState(self, request, context):
-        """Undoes `TrashAgentState`.
+        """Calls off an announced deletion at once.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

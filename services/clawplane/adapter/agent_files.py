@@ -9,9 +9,10 @@ import re
 import msgspec
 
 from clawplane.adapter import cron
+from clawplane.adapter.masking import REDACTED
 from clawplane.adapter.runtime import Runtime, expect
 from clawplane.core import codec, openclaw
-from clawplane.core.errors import Unsupported
+from clawplane.core.errors import InvalidArgument, Unsupported
 from clawplane.core.openclaw import Json
 from clawplane.v1 import file_pb2
 
@@ -53,8 +54,8 @@ async def get_agent_file(
             await runtime.read("agents.files.get", {"agentId": agent_id, "name": name})
         ).payload
     else:
-        read = await runtime.read("agents.files.get", {"agentId": agent_id, "name": _AGENTS})
-        answer = expect(read.payload, _Answer, "agents.files.get")
+        place = {"agentId": agent_id, "name": _AGENTS}
+        answer = await runtime.read_as("agents.files.get", place, _Answer)
         content = (
             await _read_notes(runtime, agent_id) if name == _HEARTBEAT else answer.parts()[name]
         )
@@ -67,6 +68,8 @@ async def set_agent_file(
 ) -> file_pb2.SetAgentFileResponse:
     await runtime.require_connected()
     agent_id, name, content = request.agent_id, request.name, request.content
+    if REDACTED in content:
+        return await _keep_secrets(runtime, request)
     if runtime.driver.dialect.has_every_file or name not in (_AGENTS, _TOOLS, _HEARTBEAT):
         params = {"agentId": agent_id, "name": name, "content": content}
         return codec.view(
@@ -85,17 +88,32 @@ async def set_agent_file(
         written = await runtime.call("agents.files.set", {**place, "content": whole, **base})
         return expect(written, _Answer, "agents.files.set")
 
-    async with runtime.changing:  # Studio's UI saves all the files at once
+    async with runtime.all_or_nothing():  # Studio's UI saves all the files at once
         answer = await runtime.persist(attempt)
     return codec.view(_as_file(agent_id, name, content, answer), file_pb2.SetAgentFileResponse)
+
+
+async def _keep_secrets(
+    runtime: Runtime, request: file_pb2.SetAgentFileRequest
+) -> file_pb2.SetAgentFileResponse:
+    """A console saves what it was shown, and a mask must not replace the secret that it hid."""
+    asked = file_pb2.GetAgentFileRequest(agent_id=request.agent_id, name=request.name)
+    shown = await get_agent_file(runtime, asked)
+    if shown.file.content != request.content:
+        raise InvalidArgument(
+            f"{request.name} holds {REDACTED}, which stands for a secret that is never shown.",
+            field="content",
+            remedy="Put the secret itself in its place, or remove it.",
+        )
+    return codec.view(shown.payload, file_pb2.SetAgentFileResponse)
 
 
 async def _read_notes(runtime: Runtime, agent_id: str) -> str:
     job = await cron.built_in_job(runtime, f"heartbeat:{agent_id.lower()}")
     if job is None:
         return ""
-    read = await runtime.read("cron.scratch.get", {"id": job})
-    return (expect(read.payload, _Scratch, "cron.scratch.get").scratch or _Notes()).content
+    notes = (await runtime.read_as("cron.scratch.get", {"id": job}, _Scratch)).scratch
+    return notes.content if notes else ""
 
 
 async def _write_notes(runtime: Runtime, agent_id: str, content: str) -> None:

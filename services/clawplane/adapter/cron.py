@@ -1,12 +1,15 @@
 """A runtime's own schedules."""
 
+from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
 import msgspec
 
+from clawplane.adapter import slash_commands
 from clawplane.adapter.driver import SLOW_CALL_SECONDS, Params
-from clawplane.adapter.runtime import Runtime, Undo, expect
+from clawplane.adapter.masking import REDACTED, without_webhooks
+from clawplane.adapter.runtime import Runtime, Undo
 from clawplane.core import callers, codec, openclaw
 from clawplane.core.errors import InvalidArgument, RuntimeRefused
 from clawplane.core.openclaw import Json
@@ -32,17 +35,14 @@ class _Page(openclaw.Shape):
 
 class _Kind(openclaw.Shape):
     kind: str | None = None
+    message: str | None = None
 
 
 async def list_cron_jobs(
     runtime: Runtime, request: cron_pb2.ListCronJobsRequest
 ) -> cron_pb2.ListCronJobsResponse:
-    async def read(params: Params) -> _Page:
-        return expect((await runtime.read("cron.list", params)).payload, _Page, "cron.list")
-
-    jobs = await _all_jobs(
-        read, request.include_disabled or not request.HasField("include_disabled")
-    )
+    disabled = request.include_disabled or not request.HasField("include_disabled")
+    jobs = list(map(without_webhooks, await _all_jobs(runtime.read_as, disabled)))
     payload = {"jobs": jobs, "total": len(jobs), "offset": 0, "hasMore": False, "nextOffset": None}
     return codec.view(msgspec.json.encode(payload), cron_pb2.ListCronJobsResponse)
 
@@ -50,7 +50,7 @@ async def list_cron_jobs(
 async def add_cron_job(
     runtime: Runtime, request: cron_pb2.AddCronJobRequest
 ) -> cron_pb2.AddCronJobResponse:
-    _check_caller(request.job)
+    _check_new(request.job)
     payload = await runtime.call("cron.add", codec.to_json(request.job))
     return codec.view(payload, cron_pb2.AddCronJobResponse)
 
@@ -77,7 +77,9 @@ async def remove_agent_cron_jobs(
     runtime.require(CAPABILITY_CRON)
     async with runtime.all_or_nothing() as on_failure:
         removed = await remove_all(runtime, request.agent_id, on_failure)
-    return cron_pb2.RemoveAgentCronJobsResponse(removed_jobs=removed)
+    response = cron_pb2.RemoveAgentCronJobsResponse(removed_jobs=removed)
+    shown = runtime.journal.mask(msgspec.json.encode(codec.to_json(response)))
+    return codec.from_json(msgspec.json.decode(shown), type(response))
 
 
 async def restore_cron_jobs(
@@ -88,7 +90,7 @@ async def restore_cron_jobs(
     jobs = [_recipe(codec.to_plain(job)) for job in request.jobs]
     for number, job in enumerate(jobs):
         _check_complete(job, f"jobs[{number}]")
-        _check_caller(job)
+        _check_new(job)
     runtime.require(CAPABILITY_CRON)
     async with runtime.all_or_nothing() as on_failure:
         await add_all(runtime, jobs, on_failure)
@@ -97,13 +99,13 @@ async def restore_cron_jobs(
 
 async def jobs_of(runtime: Runtime, agent_id: str) -> dict[str, CronJob]:
     """By id."""
-    jobs = await _all_jobs(lambda params: runtime.ask("cron.list", params, _Page), True)
+    jobs = await _all_jobs(runtime.ask, True)
     return {job["id"]: _recipe(job) for job in jobs if _belongs(job, agent_id)}
 
 
 async def built_in_job(runtime: Runtime, declaration: str) -> str | None:
     """The id of one of the jobs that a gateway keeps for itself."""
-    jobs = await _all_jobs(lambda params: runtime.ask("cron.list", params, _Page), True, True)
+    jobs = await _all_jobs(runtime.ask, True, True)
     return next((job["id"] for job in jobs if job["declarationKey"] == declaration), None)
 
 
@@ -111,17 +113,20 @@ async def remove_all(
     runtime: Runtime, agent_id: str, on_failure: Callable[[Undo], None]
 ) -> list[CronJob]:
     jobs = await jobs_of(runtime, agent_id)
-
-    async def put_back() -> None:
-        left = await jobs_of(runtime, agent_id)
-        for id_, job in jobs.items():
-            if id_ not in left:
-                await runtime.call("cron.add", codec.to_json(job))
-
-    on_failure(put_back)
+    on_failure(partial(put_back, runtime, agent_id, list(jobs.values())))
     for id_ in jobs:
         await _remove(runtime, id_)
     return list(jobs.values())
+
+
+async def put_back(runtime: Runtime, agent_id: str, jobs: Sequence[CronJob]) -> None:
+    """Adds those that the agent lacks. They go by name, as a job that is added gets a new id."""
+    left = list((await jobs_of(runtime, agent_id)).values())
+    missing = Counter(job.name for job in jobs) - Counter(job.name for job in left)
+    for job in sorted(jobs, key=lambda job: job in left):
+        if missing[job.name]:
+            missing[job.name] -= 1
+            await runtime.call("cron.add", codec.to_json(job))
 
 
 async def add_all(
@@ -143,12 +148,14 @@ async def _remove(runtime: Runtime, id_: str) -> None:
 
 
 async def _all_jobs(
-    read: Callable[[Params], Awaitable[_Page]], include_disabled: bool, built_in: bool = False
+    read: Callable[[str, Params, type[_Page]], Awaitable[_Page]],
+    include_disabled: bool,
+    built_in: bool = False,
 ) -> list[Json]:
     params: Json = {"includeDisabled": include_disabled}
     jobs: list[Json] = []
     while True:
-        page = await read(params)
+        page = await read("cron.list", params, _Page)
         jobs += [job for job in page.jobs if bool(job.get("declarationKey")) == built_in]
         if not page.jobs or (page.next_offset or 0) <= params.get("offset", 0):
             return jobs
@@ -184,7 +191,10 @@ def _check_complete(job: CronJob, place: str) -> None:
             raise InvalidArgument(f"{place}.{fault}.", field=f"{place}.{fault.partition(' ')[0]}")
 
 
-def _check_caller(job: CronJob) -> None:
-    kinds = [(openclaw.read(part, _Kind) or _Kind()).kind for part in (job.schedule, job.payload)]
-    if job.others or not all(kind in _PLAIN_KINDS for kind in kinds):
+def _check_new(job: CronJob) -> None:
+    if REDACTED.encode() in job.SerializeToString():
+        raise InvalidArgument(f"The job holds {REDACTED}. Put the secret itself in its place.")
+    parts = [openclaw.read(part, _Kind) or _Kind() for part in (job.schedule, job.payload)]
+    slash_commands.check(parts[1].message or "")
+    if job.others or not all(part.kind in _PLAIN_KINDS for part in parts):
         callers.current.get().require(ROLE_ADMIN, "A job that is more than a timed message")

@@ -171,7 +171,9 @@ class DemoDriver:
         finally:
             self._group = None
 
-    async def call(self, method: str, params: Params, timeout: float = CALL_SECONDS) -> bytes:
+    async def call(
+        self, method: str, params: Params, timeout: float = CALL_SECONDS, masked: bool = True
+    ) -> bytes:
         methods: dict[str, Callable[[Params], object]] = {
             "agents.list": lambda _: _ROSTER,
             "sessions.reset": self._reset,

@@ -24,5 +24,10 @@ class Driver(Protocol):
     async def run(self) -> None:
         """Keeps the runtime connected until cancelled, and reports to the profile's journal."""
 
-    async def call(self, method: str, params: Params, timeout: float = CALL_SECONDS) -> bytes:
-        """Returns the method's payload as JSON, or raises `Unsupported` if it has no such thing."""
+    async def call(
+        self, method: str, params: Params, timeout: float = CALL_SECONDS, masked: bool = True
+    ) -> bytes:
+        """Returns the method's payload as JSON, or raises `Unsupported` if it has no such thing.
+
+        A payload that is not `masked` may hold the profile's token.
+        """

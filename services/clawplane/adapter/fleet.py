@@ -11,7 +11,7 @@ from clawplane.adapter.gateway.dialect import Policy
 from clawplane.adapter.permissions import Approvals
 from clawplane.adapter.previews import previews_of
 from clawplane.adapter.roster import Listed, Roster
-from clawplane.adapter.runtime import UNREACHABLE, Live, Runtime, expect
+from clawplane.adapter.runtime import UNREACHABLE, Live, Runtime
 from clawplane.core import openclaw
 from clawplane.core.errors import PlaneError, RuntimeRefused
 from clawplane.core.openclaw import Json
@@ -79,10 +79,10 @@ async def get_fleet(
 
 async def _from_the_gateway(runtime: Runtime, fleet: Fleet) -> dict[str, int]:
     """Fills in the seeds, and returns when each agent's main session was last active."""
-    roster = await _read(runtime, "agents.list", {}, Roster)
+    roster = await runtime.read_as("agents.list", {}, Roster)
     snapshot, approvals, sessions = await asyncio.gather(
         _optional(gateway_config.shown(runtime)),
-        _optional(_read(runtime, "exec.approvals.get", {}, Approvals)),
+        _optional(runtime.read_as("exec.approvals.get", {}, Approvals)),
         _optional(_main_sessions(runtime, roster)),
     )
     if snapshot:
@@ -155,14 +155,14 @@ async def _main_sessions(runtime: Runtime, roster: Roster) -> dict[str, _Session
         "search": f":{roster.main_key or 'main'}",
         "limit": len(roster.agents) + 200,
     }
-    listed = await _read(runtime, "sessions.list", query, _Sessions)
+    listed = await runtime.read_as("sessions.list", query, _Sessions)
     found = {session.key.lower(): session for session in listed.sessions}
     for agent in roster.agents if listed.has_more else ():
         if (key := roster.main_session(agent).lower()) not in found:
             query = {**_LISTING, "agentId": agent.id, "search": key}
             found |= {
                 s.key.lower(): s
-                for s in (await _read(runtime, "sessions.list", query, _Sessions)).sessions
+                for s in (await runtime.read_as("sessions.list", query, _Sessions)).sessions
             }
     return found
 
@@ -204,10 +204,6 @@ def _table(value: Any, *path: str) -> Json:
     for key in path:
         value = value.get(key) if isinstance(value, dict) else None
     return value if isinstance(value, dict) else {}
-
-
-async def _read(runtime: Runtime, method: str, params: Json, shape: type[T]) -> T:
-    return expect((await runtime.read(method, params)).payload, shape, method)
 
 
 async def _optional(read: Awaitable[T]) -> T | None:

@@ -8,19 +8,37 @@ from typing import Any
 import msgspec
 
 from clawplane.adapter.masking import REDACTED
-from clawplane.adapter.runtime import Runtime, expect
-from clawplane.core import codec, openclaw
+from clawplane.adapter.runtime import Runtime
+from clawplane.core import callers, codec, openclaw
 from clawplane.core.errors import RuntimeRefused
 from clawplane.core.openclaw import Json
 from clawplane.v1 import gateway_pb2
+from clawplane.v1.options_pb2 import ROLE_ADMIN
 
-_SECRET_KEY = re.compile(r"(token|secret|password|passphrase|credentials?|key|cookie)$|^auth", re.I)
+_SECRET_KEY = re.compile(
+    r"(token|secret|pass(word|wd|phrase)?|credential|key|cookie)s?$|^auth", re.I
+)
 _NAMING_KEY = re.compile(r"(main|session|skill|declaration|public)Key$")
-_SECRET_TABLES = ("env", "headers")
+_SECRET_TABLES = ("env", "headers", "credentials")
 _URL_SECRET = re.compile(
-    r"(?<=://)[^/\s]*(?=@)|(?<=[?&])([\w-]*(?:key|token|secret)=)[^&\s]*", re.I
+    r"(?<=://)[^/\s]*(?=@)|(?<=[?&])([\w-]*(?:key|token|secret)=)[^&\s]*|(?<=bearer )\S+", re.I
 )
 _SECRET_ARGUMENT = re.compile(r"(--?[\w-]*(?:key|token|secret|password))(=.*)?$", re.I)
+# No list of patterns finds every secret, so other roles see only what a console needs.
+_AGENT_SETTINGS = dict.fromkeys(("id", "name", "default", "model", "skills")) | {
+    "sandbox": dict.fromkeys(("mode", "workspaceAccess")),
+    "tools": dict.fromkeys(("profile", "allow", "alsoAllow", "deny", "sandbox"))
+    | {"exec": dict.fromkeys(("host", "mode", "security", "ask"))},
+}
+_FOR_ANY_ROLE: Json = dict.fromkeys(("exists", "valid", "hash", "path")) | {
+    "config": {
+        "agents": {
+            "defaults": _AGENT_SETTINGS | {"models": {"*": {"alias": None}}},
+            "list": _AGENT_SETTINGS,
+        },
+        "gateway": {"controlUi": dict.fromkeys(("enabled", "basePath"))},
+    }
+}
 
 
 class Snapshot(openclaw.Shape):
@@ -54,12 +72,12 @@ async def list_models(
 
 
 async def shown(runtime: Runtime) -> Json:
-    """The snapshot for any viewer. The file's text is left out, as it cannot be masked reliably."""
-    snapshot: Json = _masked(
-        expect((await runtime.read("config.get", {})).payload, Json, "config.get")
-    )
+    """The snapshot for the caller. The file's text is left out: it cannot be masked reliably."""
+    snapshot: Json = _masked(await runtime.read_as("config.get", {}, Json))
     if isinstance(config := snapshot.get("config"), dict):
         runtime.driver.dialect.show_agents_as_list(config)
+    if callers.current.get().role < ROLE_ADMIN:
+        snapshot = _only(snapshot, _FOR_ANY_ROLE)
     return {**snapshot, "raw": None}
 
 
@@ -91,7 +109,7 @@ async def edit(runtime: Runtime, change: Callable[[Json], None]) -> None:
         return snapshot.applied_config_hash == snapshot.config_revision_hash
 
     await runtime.persist(attempt)
-    await runtime.wait_for(applied)
+    await runtime.wait_for(applied, "apply its new config")
 
 
 async def edit_agent(runtime: Runtime, agent_id: str, change: Callable[[Json], None]) -> None:
@@ -116,6 +134,14 @@ def without_masked(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: without_masked(item) for key, item in value.items() if item != REDACTED}
     return list(map(without_masked, value)) if isinstance(value, list) else value
+
+
+def _only(value: Any, wanted: Json | None) -> Any:
+    """None wants the whole value, and `*` every key."""
+    if wanted is not None and isinstance(value, dict):
+        keys = value if "*" in wanted else [key for key in value if key in wanted]
+        return {key: _only(value[key], wanted.get(key, wanted.get("*"))) for key in keys}
+    return [_only(item, wanted) for item in value] if isinstance(value, list) else value
 
 
 def _masked(value: Any, key: str = "", secret: bool = False) -> Any:

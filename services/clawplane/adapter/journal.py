@@ -39,7 +39,7 @@ class Journal:
         self.settled = asyncio.Event()
         # Names the runtime connection that events come from.
         self.epoch = ""
-        self._mask = mask
+        self.mask = mask
         self._roster: RuntimeAgents | None = None
         self._default_agent = "main"
         self._main_sessions: dict[str, str] = {}
@@ -90,10 +90,10 @@ class Journal:
         return key
 
     def write(self, body: Message) -> None:
-        self.outbox.write(self._mask(own_document(self.profile, body)))
+        self.outbox.write(self.mask(own_document(self.profile, body)))
 
     async def commit(self, body: Message) -> bool:
-        return await self.outbox.commit(self._mask(own_document(self.profile, body)))
+        return await self.outbox.commit(self.mask(own_document(self.profile, body)))
 
     def relay(self, name: str, payload: object, seq: int | None = None) -> None:
         """Logs an event of the runtime's, in OpenClaw's shape."""

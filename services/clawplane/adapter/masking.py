@@ -9,7 +9,17 @@ REDACTED = "__OPENCLAW_REDACTED__"
 
 # Anything shorter could be an ordinary word, and masking it would garble what agents say.
 _SHORTEST = 12
+_DELIVERIES = ("delivery", "failureAlert")
 _PIECE = re.compile(rb'("delta(?:Text)?":\s*")(?:[^"\\]|\\.)*"')
+_PAST_THE_HOST = re.compile(r"(https?://)(?:[^/?#]*@)?([^/?#]*).*", re.IGNORECASE | re.DOTALL)
+
+
+def without_webhooks(value: object, delivery: bool = False) -> object:
+    """Any part of a webhook's URL can be its secret, so a job's delivery shows only the host."""
+    if isinstance(value, dict):
+        return {k: without_webhooks(v, delivery or k in _DELIVERIES) for k, v in value.items()}
+    url = _PAST_THE_HOST.fullmatch(value.strip()) if delivery and isinstance(value, str) else None
+    return f"{url[1]}{url[2]}/{REDACTED}" if url else value
 
 
 class Mask:

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from clawplane.adapter.disk import NO_FOLDER, Disk
 from clawplane.adapter.roster import Roster
-from clawplane.adapter.runtime import Runtime, expect
+from clawplane.adapter.runtime import Runtime
 from clawplane.core import openclaw
 from clawplane.core.errors import InvalidArgument
 from clawplane.v1.file_pb2 import GetMediaRequest, GetMediaResponse
@@ -76,7 +76,7 @@ def _read(file: Path) -> bytes:
 async def _from_a_workspace(runtime: Runtime, path: str) -> bytes | None:
     if not runtime.driver.dialect.serves_workspaces:
         return None
-    roster = expect((await runtime.read("agents.list", {})).payload, Roster, "agents.list")
+    roster = await runtime.read_as("agents.list", {}, Roster)
     home = PurePosixPath(runtime.driver.state_dir).parent
     absolute = PurePosixPath(posixpath.normpath(home / path.removeprefix("~/")))
     for agent in roster.agents:

@@ -29,6 +29,7 @@ _MODES = {
     permission_pb2.EXEC_ROLE_AUTONOMOUS: permission_pb2.COMMAND_MODE_AUTO,
 }
 _EXEC_KEYS = ("mode", "security", "ask")
+_PAGE = 200
 
 # Whether a tool group is on an agent's allowed list, and whether it is on its denied list.
 _Listing = tuple[bool, bool]
@@ -44,6 +45,11 @@ class Approvals(openclaw.Shape):
     def entry(self, agent_id: str) -> Json | None:
         entry = (self.file.get("agents") or {}).get(agent_id)
         return entry if isinstance(entry, dict) else None
+
+
+class _Sessions(openclaw.Shape):
+    sessions: list[Json] = []
+    has_more: bool = False
 
 
 async def update_permissions(
@@ -105,10 +111,27 @@ async def set_mode(
     runtime: Runtime, agent_id: str, mode: CommandMode, on_failure: Callable[[Undo], None]
 ) -> None:
     """Sets the agent's entry in the approvals file, which its config cannot loosen."""
-    policy = runtime.driver.dialect.policy_for(mode)._asdict()
+    policy = runtime.driver.dialect.policy_for(mode)
     before = (await runtime.ask("exec.approvals.get", {}, Approvals)).entry(agent_id)
     on_failure(partial(edit_approvals, runtime, agent_id, lambda _: before))
-    await edit_approvals(runtime, agent_id, lambda entry: {**(entry or {}), **policy})
+    await edit_approvals(runtime, agent_id, lambda entry: {**(entry or {}), **policy._asdict()})
+    if looser := runtime.driver.dialect.looser_modes(policy):
+        await _clear_modes(runtime, agent_id, looser)
+
+
+async def _clear_modes(runtime: Runtime, agent_id: str, modes: tuple[str, ...]) -> None:
+    """It is never undone, as it only returns sessions to their agent's policy."""
+    query: Json = {"agentId": agent_id, "limit": _PAGE}
+    keys: list[str] = []
+    while True:
+        page = await runtime.ask("sessions.list", query, _Sessions)
+        keys += [s["key"] for s in page.sessions if s.get("permissionMode") in modes]
+        if not (page.has_more and page.sessions):
+            break
+        query["offset"] = query.get("offset", 0) + len(page.sessions)
+    for key in keys:
+        patch = {"key": key, "permissionMode": None}
+        await runtime.persist(partial(runtime.call, "sessions.patch", patch))
 
 
 async def edit_approvals(

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import msgspec
 
+from clawplane.adapter import slash_commands
 from clawplane.adapter.driver import CALL_SECONDS, SLOW_CALL_SECONDS, Params
 from clawplane.adapter.journal import Journal
 from clawplane.adapter.runtime import Runtime
@@ -82,6 +83,7 @@ class Runs:
         self, runtime: Runtime, request: SendMessageRequest, extra: Params
     ) -> SendMessageResponse:
         """`extra` holds further `chat.send` parameters, such as attachments."""
+        slash_commands.check(request.message)
         key = (runtime.journal.profile, request.idempotency_key)
         # A repeat waits for the first attempt, which may yet be refused.
         while key in self._sending:

@@ -2,19 +2,23 @@
 
 import asyncio
 import logging
+import math
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 from clawplane.adapter.driver import CALL_SECONDS, Driver, Params
 from clawplane.adapter.journal import Journal
 from clawplane.adapter.profile import Profile
 from clawplane.adapter.reads import Answer
+from clawplane.adapter.roster import Roster
 from clawplane.core import openclaw
 from clawplane.core.allowlist import check_method
 from clawplane.core.clock import now_ms, to_timestamp
 from clawplane.core.errors import (
+    Conflict,
     GatewayDisconnected,
     GatewayTimeout,
     GatewayUnavailable,
@@ -39,10 +43,15 @@ UNREACHABLE = (GatewayUnavailable, GatewayDisconnected, GatewayTimeout)
 _SETTLE_SECONDS = 10
 # Long enough for a gateway to restart, or for its limit on writes to lift.
 _PERSIST_SECONDS = 70
+# A change waits this long for its turn, so that it never starts after its caller has given up.
+_TURN_SECONDS = 45
+_APPLY_SECONDS = 30
 _MAX_CONFLICTS = 5
 _POLL_SECONDS = 0.1
 # These leave everything but one session as it was.
 _CHAT_METHODS = ("chat.send", "chat.abort", "exec.approval.resolve")
+# A change writes back what these return, so it must see a secret in them and not its mask.
+_WRITTEN_BACK = ("config.get", "exec.approvals.get", "agents.files.get", "cron.list")
 
 
 class Live(NamedTuple):
@@ -71,6 +80,9 @@ class Runtime:
     unit: float
     # Held through each change that takes several steps.
     changing: asyncio.Lock = field(default_factory=asyncio.Lock)
+    _changer: asyncio.Task[object] | None = None
+    # When the change in hand, if it is being undone, stops trying.
+    _undo_until: float = math.inf
 
     async def settled(self) -> None:
         """A request that comes during the first attempt to connect waits for its outcome."""
@@ -100,6 +112,9 @@ class Runtime:
         await self.require_connected()
         return await self.journal.reads.get(method, params, lambda: self._send(method, params))
 
+    async def read_as(self, method: str, params: Params, shape: type[T]) -> T:
+        return expect((await self.read(method, params)).payload, shape, method)
+
     async def read_history(self, method: str, params: Params) -> Live:
         """Has no answer if the runtime is out of reach or keeps no history."""
         if CAPABILITY_HISTORY not in self.driver.capabilities:
@@ -111,14 +126,22 @@ class Runtime:
 
     async def ask(self, method: str, params: Params, shape: type[T]) -> T:
         """For a read that a change will be based on. Amid a change, it waits out a restart."""
-        if not self.changing.locked():
+        if self._changer is not asyncio.current_task():
             await self.require_connected()
-        return expect(await self.persist(lambda: self._send(method, params)), shape, method)
+        send = partial(self._send, method, params, masked=method not in _WRITTEN_BACK)
+        return expect(await self.persist(send), shape, method)
+
+    async def roster(self) -> Roster:
+        """Asks for the agents, and brings the fleet in the log up to date with them."""
+        roster = await self.ask("agents.list", {}, Roster)
+        self.journal.report_agents(roster)
+        await self.journal.outbox.try_to_flush()
+        return roster
 
     async def persist(self, attempt: Callable[[], Awaitable[T]]) -> T:
         """Tries a step that is safe to repeat through conflicts, rate limits and a restart."""
         clock, conflicts = asyncio.get_running_loop().time, 0
-        deadline = clock() + _PERSIST_SECONDS * self.unit
+        deadline = min(clock() + _PERSIST_SECONDS * self.unit, self._undo_until)
         while True:
             try:
                 return await attempt()
@@ -133,10 +156,13 @@ class Runtime:
                     raise
             await asyncio.sleep(pause * self.unit)
 
-    async def wait_for(self, probe: Callable[[], Awaitable[object]], seconds: float = 15) -> None:
-        """Gateways answer a write before they act on it. This gives them time, up to a point."""
-        deadline = asyncio.get_running_loop().time() + seconds * self.unit
-        while not await probe() and asyncio.get_running_loop().time() < deadline:  # noqa: ASYNC110
+    async def wait_for(self, probe: Callable[[], Awaitable[object]], deed: str) -> None:
+        """Gateways answer a write before they act on it."""
+        clock = asyncio.get_running_loop().time
+        deadline = min(clock() + _APPLY_SECONDS * self.unit, self._undo_until)
+        while not await probe():
+            if clock() > deadline:
+                raise GatewayTimeout(f"The gateway did not {deed} in time.")
             await asyncio.sleep(_POLL_SECONDS * self.unit)
 
     @asynccontextmanager
@@ -146,24 +172,44 @@ class Runtime:
         A step that failed may have taken effect, so its undoing must be harmless if it has not.
         """
         undoings: list[Undo] = []
-        async with self.changing:
+        await self._take_turn()
+        try:
             await self.require_connected()
-            try:
-                yield undoings.append
-            except Exception as failure:
-                for undo in reversed(undoings):
-                    try:
-                        await undo()
-                    except PlaneError as error:
-                        logger.warning("%s: a step was not undone: %s", self.journal.profile, error)
-                        if isinstance(failure, PlaneError):
-                            failure.remedy = f"It could not all be undone, so repeat it: {error}"
-                raise
+            yield undoings.append
+        except Exception as failure:
+            await self._undo(undoings, failure)
+            raise
+        finally:
+            self._changer, self._undo_until = None, math.inf
+            self.changing.release()
 
-    async def _send(self, method: str, params: Params, timeout: float = CALL_SECONDS) -> bytes:
+    async def _take_turn(self) -> None:
+        await self.require_connected()
+        try:
+            async with asyncio.timeout(_TURN_SECONDS * self.unit):
+                await self.changing.acquire()
+        except TimeoutError:
+            raise Conflict(
+                "Another change to this runtime is under way.", remedy="Try again."
+            ) from None
+        self._changer = asyncio.current_task()
+
+    async def _undo(self, undoings: list[Undo], failure: Exception) -> None:
+        self._undo_until = asyncio.get_running_loop().time() + _PERSIST_SECONDS * self.unit
+        for undo in reversed(undoings):
+            try:
+                await undo()
+            except PlaneError as error:
+                logger.warning("%s: a step was not undone: %s", self.journal.profile, error)
+                if isinstance(failure, PlaneError):
+                    failure.remedy = f"It could not all be undone, so check what it did: {error}"
+
+    async def _send(
+        self, method: str, params: Params, timeout: float = CALL_SECONDS, masked: bool = True
+    ) -> bytes:
         check_method(method)
         await self.require_connected()
-        return await self.driver.call(method, params, timeout)
+        return await self.driver.call(method, params, timeout, masked)
 
 
 def expect(payload: bytes, shape: type[T], method: str) -> T:

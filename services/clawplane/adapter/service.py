@@ -23,6 +23,7 @@ from clawplane.adapter import (
     transcripts,
 )
 from clawplane.adapter.agents import Agents
+from clawplane.adapter.deletions import Deletions
 from clawplane.adapter.demo import DemoDriver
 from clawplane.adapter.driver import Driver
 from clawplane.adapter.gateway.driver import GatewayDriver
@@ -98,7 +99,8 @@ async def running(options: Options, client: Client, address: str, key: str) -> A
         runtimes = Runtimes(profiles, make_driver, outbox, client, options.unit)
         await runtimes.update()
         stack.push_async_callback(runtimes.close)
-        service = Adapter(profiles, runtimes, outbox, client, Agents(Trash(database)))
+        trash = Trash(database)
+        service = Adapter(profiles, runtimes, outbox, client, trash)
         methods = service.methods() | methods_of(
             Studio(settings, profiles, runtimes, device, options.unit)
         )
@@ -107,6 +109,7 @@ async def running(options: Options, client: Client, address: str, key: str) -> A
         )
         await stack.enter_async_context(background(outbox.run(runtimes.restate)))
         stack.push_async_callback(_drain, runtimes, outbox)
+        await stack.enter_async_context(background(trash.settle_forever(runtimes, options.unit)))
         await outbox.try_to_flush()  # so that a first request finds the profiles in the log
         yield port
 
@@ -118,17 +121,18 @@ async def _drain(runtimes: Runtimes, outbox: Outbox) -> None:
 
 class Adapter:
     def __init__(
-        self, profiles: Profiles, runtimes: Runtimes, outbox: Outbox, client: Client, agents: Agents
+        self, profiles: Profiles, runtimes: Runtimes, outbox: Outbox, client: Client, trash: Trash
     ) -> None:
         self._profiles = profiles
         self._runtimes = runtimes
         self._outbox = outbox
         self._client = client
-        self._agents = agents
+        self._agents = Agents(trash)
+        self._deletions = Deletions(trash)
 
     def methods(self) -> dict[str, Method]:
         functions: dict[str, Any] = {f.__name__: f for f in _ON_A_RUNTIME}
-        functions |= methods_of(Runs()) | methods_of(self._agents)
+        functions |= methods_of(Runs()) | methods_of(self._agents) | methods_of(self._deletions)
         return {name: partial(self._on_runtime, f) for name, f in functions.items()} | methods_of(
             self
         )
@@ -152,7 +156,7 @@ class Adapter:
 
     async def list_trash(self, request: trash_pb2.ListTrashRequest) -> trash_pb2.ListTrashResponse:
         every = request.profile in ("", ALL_PROFILES)
-        return await self._agents.list_trash("" if every else request.profile)
+        return await self._deletions.list_trash("" if every else request.profile)
 
     async def list_profiles(
         self, request: profile_pb2.ListProfilesRequest

@@ -3,7 +3,6 @@
 import msgspec
 
 from clawplane.adapter import gateway_config, permissions
-from clawplane.adapter.gateway.dialect import Policy
 from clawplane.adapter.roster import Roster
 from clawplane.adapter.runtime import Runtime
 from clawplane.core import addresses, callers, codec
@@ -56,14 +55,14 @@ async def update_session(
         own = permissions.policy_of(
             approvals, await runtime.ask("agents.list", {}, Roster), agent_id
         )
-        asked = Policy(patch.get("execSecurity"), patch.get("execAsk"))
-        # Studio's UI restates the agent's own policy before a session's first message.
-        if asked.over(own) != own or patch.get("execHost") not in (
-            None,
-            "sandbox",
-            await _host(runtime, agent_id),
-        ):
-            callers.current.get().require(ROLE_ADMIN, "Changing what a session may run")
+        caller = callers.current.get()
+        if caller.role < ROLE_ADMIN:
+            # Studio's UI restates the agent's own policy before a session's first message. That is
+            # let through but not sent, as it would lift what an admin has set for the session.
+            restated = {"execSecurity": own.security, "execAsk": own.ask}
+            restated["execHost"] = await _host(runtime, agent_id)
+            if any(patch.pop(key, value) != value for key, value in restated.items()):
+                caller.require(ROLE_ADMIN, "Changing what a session may run")
         patch = runtime.driver.dialect.session_patch(patch, own)
     payload = await runtime.call("sessions.patch", {"key": session, **patch})
     return session_pb2.UpdateSessionResponse(payload=payload)

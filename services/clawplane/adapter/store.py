@@ -17,8 +17,10 @@ MIGRATIONS = (
         profile TEXT NOT NULL,
         agent_id TEXT NOT NULL,
         at INTEGER NOT NULL,
+        settle_at INTEGER,
         record BLOB NOT NULL
     );
+    CREATE INDEX trash_open ON trash (settle_at) WHERE settle_at IS NOT NULL;
     CREATE INDEX trash_by_agent ON trash (profile, agent_id)
     """,
 )
@@ -39,13 +41,22 @@ class Record(openclaw.Shape):
     jobs: list[Json]
     # Pairs of where a folder was and where it is now. They are recorded before they are moved.
     moves: list[tuple[str, str]] = []
-    # False until the gateway is asked to delete it.
-    deleted: bool = False
+    # What a restore cannot bring back.
+    note: str | None = None
+    # While the outcome is open: the time from which nobody is still working on the deletion.
+    settle_at: int | None = None
+
+    @property
+    def deleted(self) -> bool:
+        return self.settle_at is None
 
 
 def save(db: sqlite3.Connection, record: Record) -> None:
-    values = (record.id, record.profile, record.agent_id, record.at, msgspec.json.encode(record))
-    db.execute("INSERT OR REPLACE INTO trash VALUES (?, ?, ?, ?, ?)", values)
+    keys = (record.id, record.profile, record.agent_id, record.at, record.settle_at)
+    db.execute(
+        "INSERT OR REPLACE INTO trash VALUES (?, ?, ?, ?, ?, ?)",
+        (*keys, msgspec.json.encode(record)),
+    )
 
 
 def forget(db: sqlite3.Connection, record: Record) -> None:
@@ -59,4 +70,9 @@ def records(db: sqlite3.Connection, profile: str = "", agent_id: str = "") -> li
         " ORDER BY at DESC LIMIT 1000",
         (profile, agent_id.lower()),
     )
+    return [msgspec.json.decode(data, type=Record) for (data,) in rows]
+
+
+def due(db: sqlite3.Connection, now: int) -> list[Record]:
+    rows = db.execute("SELECT record FROM trash WHERE settle_at <= ?", (now,))
     return [msgspec.json.decode(data, type=Record) for (data,) in rows]

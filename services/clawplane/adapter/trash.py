@@ -1,27 +1,38 @@
-"""Puts an agent's settings on record and its files aside, and takes them back."""
+"""Puts an agent's settings on record and its files aside, and takes them back.
 
+The record comes first, and stays open until the gateway has said whether the agent is gone. So a
+deletion that is cut short, by whatever, can always be settled: finished, or undone.
+"""
+
+import asyncio
+import logging
 import time
 import uuid
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from clawplane.adapter import cron, disk, gateway_config, store
 from clawplane.adapter.disk import Disk, Move
-from clawplane.adapter.permissions import Approvals
+from clawplane.adapter.permissions import Approvals, edit_approvals
 from clawplane.adapter.roster import Listed, Roster
-from clawplane.adapter.runtime import Runtime, Undo
+from clawplane.adapter.runtime import UNREACHABLE, Runtime, Undo
+from clawplane.adapter.runtimes import Runtimes
 from clawplane.adapter.store import Record
 from clawplane.core import codec
 from clawplane.core.clock import now_ms
 from clawplane.core.database import Database
+from clawplane.core.errors import NotFound, PlaneError, RuntimeRefused, ServiceUnavailable
+from clawplane.v1.cron_pb2 import CronJob
 
+logger = logging.getLogger(__name__)
+
+_SETTLE_EVERY_SECONDS = 5
 # Where OpenClaw Studio puts them too.
 _KIND = "studio-delete-agent"
-# Studio's UI puts an agent aside, removes its jobs and then deletes it, in three calls.
-_ONE_DELETION_MS = 600_000
+_SECRETS_LOST = "The secrets in its config entry are not kept, as the gateway never shows them."
+_SESSIONS_LOST = "The gateway does not keep its conversations. They stay in the log and in search."
 
 
 class Trash:
@@ -31,48 +42,75 @@ class Trash:
     async def records(self, profile: str = "", agent_id: str = "") -> list[Record]:
         return await self._run(store.records, profile, agent_id)
 
-    async def put_aside(
-        self, runtime: Runtime, roster: Roster, agent: Listed, on_failure: Callable[[Undo], None]
-    ) -> Record:
-        """Goes on with an unfinished deletion of the same agent, if there is one."""
+    async def begin(self, runtime: Runtime, agent: Listed, grace_ms: int = 0) -> Record:
+        """Goes on with an open record of the agent, whose jobs may have been removed since."""
         record = await _describe(runtime, agent)
-        earlier = [r for r in await self.records(record.profile, agent.id) if not r.deleted]
-        if earlier:
-            recent = record.at - earlier[0].at < _ONE_DELETION_MS
-            jobs = record.jobs or (earlier[0].jobs if recent else [])
-            record = replace(record, id=earlier[0].id, moves=earlier[0].moves, jobs=jobs)
-            on_failure(partial(self.save, earlier[0]))
-        else:
-            on_failure(partial(self.forget, record))
-        dialect = runtime.driver.dialect
-        kinds = ("workspaces",) if dialect.keeps_databases_open else ("workspaces", "agents")
-        moves = await self._move_aside(record, _plan(runtime, roster, agent, record, kinds))
-        on_failure(partial(_move_back, moves))
+        record.settle_at = record.at + grace_ms
+        for earlier in await self.records(record.profile, agent.id):
+            if not earlier.deleted:
+                names = {job.get("name") for job in record.jobs}
+                record.jobs += [job for job in earlier.jobs if job.get("name") not in names]
+                record.id, record.moves = earlier.id, earlier.moves
+        await self._run(store.save, record)
         return record
 
-    async def finish(self, runtime: Runtime, roster: Roster, agent: Listed, record: Record) -> None:
-        """Once the agent is gone, takes what the gateway was still using or has made again."""
-        await _sweep(_paths(record))
-        await self._move_aside(record, _plan(runtime, roster, agent, record, ("agents",)))
+    async def save_sessions(self, runtime: Runtime, roster: Roster, record: Record) -> None:
+        """A gateway drops them with the agent, unless the agent's own folder is gone by then."""
+        if not runtime.driver.dialect.keeps_databases_open:
+            await self._move_aside(record, _plan(runtime, roster, record, ("agents",)))
+
+    async def settle(self, runtime: Runtime, agent_id: str) -> None:
+        """Finishes an open deletion if the agent is gone, and else undoes it."""
+        for record in await self.records(runtime.journal.profile, agent_id):
+            if record.deleted:
+                continue
+            if (roster := await runtime.roster()).find(record.agent_id):
+                await _move_back(_paths(record))
+                await cron.put_back(runtime, record.agent_id, jobs_in(record))
+                await self.forget(record)
+            else:
+                await self._finish(runtime, roster, record)
+
+    async def settle_forever(self, runtimes: Runtimes, unit: float) -> None:
+        while True:
+            await asyncio.sleep(_SETTLE_EVERY_SECONDS * unit)
+            for record in await self._run(store.due, now_ms()):
+                try:
+                    runtime = runtimes.get(record.profile)
+                    async with runtime.all_or_nothing():
+                        await self.settle(runtime, record.agent_id)
+                except (NotFound, *UNREACHABLE):
+                    continue
+                except PlaneError as error:
+                    logger.warning("The deletion of %s is not settled: %s", record.agent_id, error)
 
     async def take_back(self, record: Record, on_failure: Callable[[Undo], None]) -> list[Move]:
         moved = await _move_back(_paths(record))
         on_failure(partial(disk.move, [(target, source) for source, target in moved]))
         return moved
 
-    async def save(self, record: Record) -> None:
-        await self._run(store.save, record)
-
     async def forget(self, record: Record) -> None:
         await self._run(store.forget, record)
 
-    async def _move_aside(self, record: Record, planned: list[Move]) -> list[Move]:
+    async def _finish(self, runtime: Runtime, roster: Roster, record: Record) -> None:
+        try:
+            await _sweep(_paths(record))
+            await self._move_aside(record, _plan(runtime, roster, record, ("workspaces", "agents")))
+        except ServiceUnavailable as error:  # files that stay in place can be restored all the same
+            record.moves = [(str(a), str(b)) for a, b in _paths(record) if b.exists()]
+            record.note = f"{record.note or ''} {error}".strip()
+        with suppress(RuntimeRefused):  # protocol 4 drops the entry itself, and then guards its id
+            await edit_approvals(runtime, record.agent_id, lambda _: None)
+        record.settle_at = None
+        await self._run(store.save, record)
+
+    async def _move_aside(self, record: Record, planned: list[Move]) -> None:
         moves = [move for move in planned if not move[1].exists()]
         record.moves = sorted(
             {*record.moves, *((str(source), str(target)) for source, target in moves)}
         )
-        await self.save(record)
-        return await disk.move(moves)
+        await self._run(store.save, record)
+        await disk.move(moves)
 
 
 async def _move_back(moves: list[Move]) -> list[Move]:
@@ -89,6 +127,10 @@ async def _sweep(moves: list[Move]) -> None:
     )
 
 
+def jobs_in(record: Record) -> list[CronJob]:
+    return [codec.from_json(job, CronJob) for job in record.jobs]
+
+
 def location(runtime: Runtime, record: Record) -> str:
     found = Disk.of(runtime)
     return str(found.trash(_KIND, record.id)) if found else record.id
@@ -97,6 +139,12 @@ def location(runtime: Runtime, record: Record) -> str:
 async def _describe(runtime: Runtime, agent: Listed) -> Record:
     config = (await gateway_config.snapshot_of(runtime)).written
     bindings = [b for b in config.get("bindings") or () if b.get("agentId") == agent.id]
+    entry = runtime.driver.dialect.agent_entry(config, agent.id)
+    kept = gateway_config.without_masked(entry)
+    losses = {
+        _SESSIONS_LOST: runtime.driver.dialect.keeps_databases_open or not Disk.of(runtime),
+        _SECRETS_LOST: kept != entry,
+    }
     return Record(
         id=f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{agent.id}-{uuid.uuid4()}",
         profile=runtime.journal.profile,
@@ -104,24 +152,27 @@ async def _describe(runtime: Runtime, agent: Listed) -> Record:
         at=now_ms(),
         name=agent.title,
         workspace=agent.workspace or "",
-        entry=gateway_config.without_masked(runtime.driver.dialect.agent_entry(config, agent.id)),
+        entry=kept,
+        note=" ".join(loss for loss, found in losses.items() if found) or None,
         bindings=bindings,
         approvals=(await runtime.ask("exec.approvals.get", {}, Approvals)).entry(agent.id),
         jobs=[codec.to_plain(job) for job in (await cron.jobs_of(runtime, agent.id)).values()],
     )
 
 
-def _plan(
-    runtime: Runtime, roster: Roster, agent: Listed, record: Record, kinds: tuple[str, ...]
-) -> list[Move]:
+def _plan(runtime: Runtime, roster: Roster, record: Record, kinds: tuple[str, ...]) -> list[Move]:
     """The agent's folders that we can reach, unless another agent works in or around them."""
     found = Disk.of(runtime)
     if found is None:
         return []
-    others = [found.locate(other.workspace or "") for other in roster.agents if other is not agent]
+    others = [
+        found.locate(other.workspace or "")
+        for other in roster.agents
+        if other.id != record.agent_id
+    ]
     own = {
-        "workspaces": found.locate(agent.workspace or ""),
-        "agents": found.locate(str(found.folder / "agents" / agent.id)),
+        "workspaces": found.locate(record.workspace),
+        "agents": found.locate(str(found.folder / "agents" / record.agent_id)),
     }
     aside = found.trash(_KIND, record.id)
     return [

@@ -2,7 +2,8 @@
 
 The same rules run when an event is appended and when the read models are rebuilt. They also decide
 what the log does not take because it already knows it, and derive the events that start and end a
-run, so that each run has exactly one of each.
+run, so that each run has exactly one of each. Only a run that one import cut off, and a later one
+completes, ends twice.
 """
 
 import sqlite3
@@ -111,6 +112,8 @@ class Fold:
     def _take_run_event(self, entry: Entry, document: bytes) -> bool:
         about = entry.payload
         run = self._runs.by_id.get((entry.profile, about.run_id)) or self._discover(entry)
+        if run is None and entry.imported and about.state in LAST_STATES:
+            run = self._runs.reopen(entry.profile, about.run_id, _IMPORTED)
         if run is None:
             if not entry.recovered:
                 self._log.store(self._late_scope(entry), document)

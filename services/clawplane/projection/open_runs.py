@@ -135,6 +135,27 @@ class OpenRuns:
             self._db.execute("DELETE FROM links WHERE profile = ? AND follow_up_id = ?", key)
             del self.by_id[key]
 
+    def reopen(self, profile: str, run_id: str | None, error: str) -> OpenRun | None:
+        """Takes back the ending of an imported run, if it ended with that error."""
+        row = self._db.execute(
+            "SELECT id, reply_id, profile, agent_id, session_key, run_id FROM runs"
+            " WHERE profile = ? AND run_id = ? AND error = ?",
+            (profile, run_id, error),
+        ).fetchone()
+        if row is None:
+            return None
+        id_, reply_id, *names = row
+        self._db.execute(
+            "UPDATE runs SET ended_at = NULL, reply_id = NULL,"
+            " draft = (SELECT text FROM messages WHERE id = reply_id) WHERE id = ?",
+            (id_,),
+        )
+        if reply_id:
+            transcripts.remove(self._db, reply_id)
+        run = OpenRun(id_, Scope(GATEWAY_EVENT, *names), begun=True, streamed=True, imported=True)
+        self._hold(run)
+        return run
+
     def start_counting(self, scope: Scope) -> None:
         """The run's first message was heard, so none of its model calls came before."""
         self._db.execute(

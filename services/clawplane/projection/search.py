@@ -67,10 +67,10 @@ def search(db: sqlite3.Connection, request: SearchRequest) -> SearchResponse:
     rows = select(
         db,
         f"""
-        SELECT messages.* FROM (
-            SELECT * FROM (
+        SELECT messages.*, matches FROM (
+            SELECT *, count() OVER () AS matches FROM (
                 SELECT rowid AS id, bm25(search) AS score FROM search
-                WHERE search MATCH ? {narrowed} ORDER BY rowid DESC LIMIT {_RANKED}
+                WHERE search MATCH ? {narrowed} ORDER BY rowid DESC LIMIT {_RANKED + 1}
             ) ORDER BY score, id DESC LIMIT ? OFFSET ?
         ) JOIN messages USING (id) ORDER BY score, id DESC
         """,
@@ -82,6 +82,7 @@ def search(db: sqlite3.Connection, request: SearchRequest) -> SearchResponse:
     return SearchResponse(
         results=[_result(row, terms) for row in rows[:limit]],
         next_page_token=write_token(skipped + limit if len(rows) > limit else None),
+        truncated=bool(rows) and rows[0]["matches"] > _RANKED,
     )
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from clawplane.adapter.masking import without_webhooks
 from clawplane.core import openclaw
 from clawplane.core.openclaw import Json
 from clawplane.v1.event_pb2 import RunLinked
@@ -61,6 +62,8 @@ class Dialect:
         """The payload to log, or None if the event says nothing. Unknown events pass through."""
         if name == "tick":
             return None
+        if name == "cron":
+            return without_webhooks(msgspec.json.decode(payload))
         if name not in _TRIMMED or not (fields := openclaw.read(payload, dict[str, msgspec.Raw])):
             return payload
         reason = openclaw.read(fields.get("reason", b""), str)
@@ -136,6 +139,15 @@ class Dialect:
             # Told `always`, Studio's UI aborts the run to pause it, and protocol 4 then denies.
             return Policy("allowlist", "always" if self.protocol == 3 else "on-miss")
         return Policy("full" if mode == COMMAND_MODE_AUTO else "deny", "off")
+
+    def looser_modes(self, policy: Policy) -> tuple[str, ...]:
+        """The permission modes with which a session would escape its agent's policy.
+
+        Protocol 3 has none: there the approvals file binds every session.
+        """
+        if not self.has_permission_modes or policy.security == "full":
+            return ()
+        return ("full", "workspace", *(["guarded"] if policy.security == "deny" else []))
 
     def exec_config(self, policy: Policy) -> Json:
         """For `tools.exec` in an agent's entry."""

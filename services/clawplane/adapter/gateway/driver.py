@@ -73,12 +73,14 @@ class GatewayDriver:
                     delays = backoff(0.25, 5)
                 await asyncio.sleep((trouble.pause + next(delays)) * self._unit)
 
-    async def call(self, method: str, params: Params, timeout: float = CALL_SECONDS) -> bytes:
+    async def call(
+        self, method: str, params: Params, timeout: float = CALL_SECONDS, masked: bool = True
+    ) -> bytes:
         if (gateway := self._gateway) is None:
             raise self._journal.unavailable()
         if method == "chat.abort" and gateway.dialect.has_follow_ups:
             return await self._abort_with_follow_ups(gateway.link, params)
-        payload = await gateway.link.request(method, params, timeout)
+        payload = await gateway.link.request(method, params, timeout, masked)
         if method in _ROSTER_METHODS:
             self._reconciler.hurry()
         return payload

@@ -22,6 +22,9 @@ logger = logging.getLogger(__name__)
 
 _MAX_FRAME_BYTES = 32 * 2**20
 
+# Masked, and as it came.
+_Answer = tuple[frames.Frame, bytes]
+
 
 class _Connect(connect):
     def process_redirect(self, exc: Exception) -> Exception:
@@ -59,7 +62,7 @@ class Link:
         self.mask = mask
         self._socket = socket
         self._ids = map(str, itertools.count(1))
-        self._waiting: dict[str | None, asyncio.Future[frames.Frame | None]] = {}
+        self._waiting: dict[str | None, asyncio.Future[_Answer | None]] = {}
 
     async def shake_hands(self, answer: Callable[[bytes], Params]) -> bytes:
         """Answers the gateway's challenge, and returns its hello."""
@@ -76,7 +79,9 @@ class Link:
         except ConnectionClosed:
             raise failures.closed() from None
 
-    async def request(self, method: str, params: Params, timeout: float = CALL_SECONDS) -> bytes:
+    async def request(
+        self, method: str, params: Params, timeout: float = CALL_SECONDS, masked: bool = True
+    ) -> bytes:
         check_method(method)
         id_ = next(self._ids)
         data = frames.request(id_, method, params)
@@ -88,18 +93,20 @@ class Link:
         try:
             async with asyncio.timeout(timeout):
                 await self._socket.send(data, text=True)
-                frame = await self._waiting[id_]
+                answer = await self._waiting[id_]
         except TimeoutError:
             raise GatewayTimeout(
                 f"Gateway request timed out after {timeout * 1000:.0f}ms for method: {method}"
             ) from None
         except ConnectionClosed:
-            frame = None
+            answer = None
         finally:
             del self._waiting[id_]
-        if frame is None:
+        if answer is None:
             raise GatewayDisconnected("Control-plane gateway connection closed.")
-        return frame.result()
+        frame, original = answer
+        payload = frame.result()
+        return payload if masked else (frames.parse(original) or frame).result()
 
     async def listen(
         self, on_event: Callable[[frames.Frame], None], on_gap: Callable[[int], None], log: Outbox
@@ -108,13 +115,14 @@ class Link:
         next_seq, heard_at = 1, now_ms()
         try:
             while True:
-                frame = frames.parse(self.mask(await self._socket.recv(decode=False)))
+                data = await self._socket.recv(decode=False)
+                frame = frames.parse(self.mask(data))
                 self.pulses += 1
                 if frame is None:
                     logger.warning("Skipped a malformed frame from a gateway")
                 elif frame.type == "res":
                     if (waiting := self._waiting.get(frame.id)) and not waiting.done():
-                        waiting.set_result(frame)
+                        waiting.set_result((frame, data))
                 elif frame.type == "event":
                     if frame.seq is not None:
                         if frame.seq > next_seq:

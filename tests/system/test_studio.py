@@ -173,15 +173,16 @@ async def test_all_seven_files_are_saved_at_once_and_read_back(api, agent):
 
 async def test_sessions_history_previews_and_the_fleet(api, gateway, agent):
     key = f"agent:{agent}:main"
-    settings = {"thinkingLevel": "off", "model": "scripted/echo", "execHost": "gateway"}
     seed, _ = await fleet_of(api, agent)
+    level = seed["thinkingLevel"] or "high"  # as Studio's UI does, and this model cannot think
+    settings = {"thinkingLevel": level, "model": "scripted/echo", "execHost": "gateway"}
     own = {"execSecurity": seed["sessionExecSecurity"], "execAsk": seed["sessionExecAsk"]}
     assert (await api.intent("session-settings-sync", sessionKey=key, **settings, **own))["ok"]
     await api.ended(await api.send("Hi", key))
     await api.idle(key)
 
     sessions = (await api.get("sessions", agentId=agent))["payload"]["sessions"]
-    assert [(s["key"], s["thinkingLevel"]) for s in sessions] == [(key, "off")]
+    assert [(s["key"], s["thinkingLevel"]) for s in sessions] == [(key, level)]
     history = (await api.get("chat-history", sessionKey=key))["payload"]["messages"]
     assert [message["role"] for message in history] == ["user", "assistant"]
     preview = await api.get(f"agents/{agent}/preview")
@@ -193,7 +194,7 @@ async def test_sessions_history_previews_and_the_fleet(api, gateway, agent):
     assert (seed["sessionKey"], seed["model"], seed["thinkingLevel"]) == (
         key,
         "scripted/echo",
-        "off",
+        level,
     )
     # Protocol 3's list does not show a session's command settings, so the UI sends them again.
     assert (agent in fleet["sessionSettingsSyncedAgentIds"]) == (gateway.protocol == 4)
@@ -206,7 +207,9 @@ async def test_sessions_history_previews_and_the_fleet(api, gateway, agent):
     ] == [key]
 
     await api.intent("session-settings-sync", sessionKey=key, thinkingLevel=None)
-    assert (await fleet_of(api, agent))[0]["thinkingLevel"] is None
+    assert not (await api.get("sessions", agentId=agent))["payload"]["sessions"][0].get(
+        "thinkingLevel"
+    )
     await api.transcript(key)  # so that there is a shared answer to go stale
     await api.intent("sessions-reset", key=key)
     assert [role for role, _ in await api.transcript(key) if role != "system"] == []

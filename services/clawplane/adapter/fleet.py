@@ -182,7 +182,7 @@ def _seed(agent: Listed, session: _Session, own: Policy, entry: Json, defaults: 
         name=agent.title,
         avatar_url=avatar if avatar.startswith(("http://", "https://", "data:image/")) else None,
         model=model,
-        thinking_level=session.thinking_level,
+        thinking_level=session.thinking_level or _fallback_thinking(agent),
         session_exec_host=host or ("gateway" if any(policy) else None),
         session_exec_security=policy.security,
         session_exec_ask=policy.ask,
@@ -212,3 +212,8 @@ async def _optional(read: Awaitable[T]) -> T | None:
         return await read
     except PlaneError:
         return None
+
+
+def _fallback_thinking(agent: Listed) -> str | None:
+    """Given no level, Studio's UI asks for `high`, and cannot chat if the gateway refuses that."""
+    return None if "high" in (agent.thinking_options or ["high"]) else agent.thinking_default

@@ -17,6 +17,8 @@ class Listed(openclaw.Shape):
     identity: Identity | None = None
     workspace: str | None = None
     default_permission_mode: str | None = None
+    thinking_options: list[str] | None = None
+    thinking_default: str | None = None
 
     @property
     def title(self) -> str:

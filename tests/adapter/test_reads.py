@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter
 
 from clawplane.adapter.masking import REDACTED
+from tests.clients import Api
 from tests.fakes.model import REPLY
 from tests.fakes.refusal import Refusal
 from tests.studio import fleet_of, job_for
@@ -128,6 +129,18 @@ async def test_a_seed_resolves_its_model_sandbox_and_picture(api, local):
         "seed",
         False,
     )
+
+
+async def test_a_viewer_gets_the_same_seeds_as_an_admin(api, local):
+    local.management.add_agent("boxed", model="acme/big", sandbox={"mode": "all"})
+    local.management.approvals["agents"]["boxed"] = {"security": "full"}
+    token = (await api.intent("token-create", name="eyes", role="viewer"))["token"]
+
+    async with Api(api.url, api.grpc_address, token) as viewer:
+        seed, _ = await fleet_of(viewer, "boxed")
+
+    assert (seed["model"], seed["sessionExecHost"]) == ("acme/big", "sandbox")
+    assert seed == (await fleet_of(api, "boxed"))[0]
 
 
 async def test_secrets_that_a_gateway_leaves_in_its_config_are_masked(api, local):

@@ -147,6 +147,14 @@ async def test_the_stream_stays_open_and_beats_while_the_runtime_is_down(api, fa
         await stream.until("runtime.status", status="connected")
 
 
+async def test_a_cron_event_that_cannot_be_read_passes_through(api, fake):
+    await api.attach(fake)
+    async with api.stream(await api.head()) as stream:
+        fake.send_raw('{"type": "event", "event": "cron", "payload": {"n": 1e999}}')
+
+        assert (await stream.next()).data.get("event") == "cron"
+
+
 async def test_like_events_with_no_seq_in_one_instant_are_all_kept(api, fake):
     await api.attach(fake)
     async with api.stream(await api.head()) as stream:

@@ -4,8 +4,6 @@ import asyncio
 from collections.abc import Awaitable, Mapping
 from typing import Any, TypeVar
 
-import msgspec
-
 from clawplane.adapter import gateway_config, permissions
 from clawplane.adapter.gateway.dialect import Policy
 from clawplane.adapter.permissions import Approvals
@@ -81,12 +79,12 @@ async def _from_the_gateway(runtime: Runtime, fleet: Fleet) -> dict[str, int]:
     """Fills in the seeds, and returns when each agent's main session was last active."""
     roster = await runtime.read_as("agents.list", {}, Roster)
     snapshot, approvals, sessions = await asyncio.gather(
-        _optional(gateway_config.shown(runtime)),
+        _optional(gateway_config.read_masked(runtime)),
         _optional(runtime.read_as("exec.approvals.get", {}, Approvals)),
         _optional(_main_sessions(runtime, roster)),
     )
     if snapshot:
-        fleet.config_snapshot = msgspec.json.encode(snapshot)
+        fleet.config_snapshot = gateway_config.shown(snapshot)
     config, activity = (snapshot or {}).get("config") or {}, {}
     for agent in roster.agents:
         session = (sessions or {}).get(roster.main_session(agent).lower())

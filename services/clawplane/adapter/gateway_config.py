@@ -60,7 +60,7 @@ class Snapshot(openclaw.Shape):
 async def get_config(
     runtime: Runtime, request: gateway_pb2.GetConfigRequest
 ) -> gateway_pb2.GetConfigResponse:
-    return gateway_pb2.GetConfigResponse(payload=msgspec.json.encode(await shown(runtime)))
+    return gateway_pb2.GetConfigResponse(payload=shown(await read_masked(runtime)))
 
 
 async def list_models(
@@ -71,14 +71,18 @@ async def list_models(
     )
 
 
-async def shown(runtime: Runtime) -> Json:
-    """The snapshot for the caller. The file's text is left out: it cannot be masked reliably."""
+async def read_masked(runtime: Runtime) -> Json:
     snapshot: Json = _masked(await runtime.read_as("config.get", {}, Json))
     if isinstance(config := snapshot.get("config"), dict):
         runtime.driver.dialect.show_agents_as_list(config)
+    return snapshot
+
+
+def shown(snapshot: Json) -> bytes:
+    """What the caller may see of it. The file's text is left out: it cannot be masked reliably."""
     if callers.current.get().role < ROLE_ADMIN:
         snapshot = _only(snapshot, _FOR_ANY_ROLE)
-    return {**snapshot, "raw": None}
+    return msgspec.json.encode({**snapshot, "raw": None})
 
 
 async def snapshot_of(runtime: Runtime) -> Snapshot:

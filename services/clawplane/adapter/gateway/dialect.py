@@ -62,8 +62,8 @@ class Dialect:
         """The payload to log, or None if the event says nothing. Unknown events pass through."""
         if name == "tick":
             return None
-        if name == "cron":
-            return without_webhooks(msgspec.json.decode(payload))
+        if name == "cron" and (event := openclaw.read(payload, Json)):
+            return without_webhooks(event)
         if name not in _TRIMMED or not (fields := openclaw.read(payload, dict[str, msgspec.Raw])):
             return payload
         reason = openclaw.read(fields.get("reason", b""), str)

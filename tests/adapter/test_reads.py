@@ -17,7 +17,8 @@ async def open_console(api):
     for route in ("config", "models", "cron", "sessions", "agents/main/preview"):
         await api.get(route)
     await api.get("agents/main/history", view="semantic")
-    await api.get("agent-file", agentId="main", name="SOUL.md")
+    for name in ("SOUL.md", "HEARTBEAT.md"):
+        await api.get("agent-file", agentId="main", name=name)
     await api.get("skills/status", agentId="main")
 
 

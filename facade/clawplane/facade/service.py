@@ -38,7 +38,8 @@ async def running(options: Options, client: Client) -> AsyncIterator[int]:
     tokens, hub = Tokens(options.token), Hub(client, options.heartbeat_seconds)
     access, door = Access(tokens, options.token, options.allowed_hosts), Door(client, tokens)
     with suppress(PlaneError, TimeoutError):  # the projection may start after us
-        await asyncio.wait_for(tokens.refresh(client), 2)
+        async with asyncio.timeout(2):
+            await tokens.refresh(client)
         tokens.current = True
     async with (
         background(hub.follow_forever(), hub.beat_forever(), tokens.follow_forever(client)),

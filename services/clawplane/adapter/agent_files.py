@@ -109,7 +109,7 @@ async def _keep_secrets(
 
 
 async def _read_notes(runtime: Runtime, agent_id: str) -> str:
-    job = await cron.built_in_job(runtime, f"heartbeat:{agent_id.lower()}")
+    job = await cron.built_in_job(runtime.read_as, f"heartbeat:{agent_id.lower()}")
     if job is None:
         return ""
     notes = (await runtime.read_as("cron.scratch.get", {"id": job}, _Scratch)).scratch
@@ -117,7 +117,7 @@ async def _read_notes(runtime: Runtime, agent_id: str) -> str:
 
 
 async def _write_notes(runtime: Runtime, agent_id: str, content: str) -> None:
-    if job := await cron.built_in_job(runtime, f"heartbeat:{agent_id.lower()}"):
+    if job := await cron.built_in_job(runtime.ask, f"heartbeat:{agent_id.lower()}"):
         await runtime.call("cron.scratch.set", {"id": job, "content": content or None})
     elif content.strip():
         raise Unsupported(

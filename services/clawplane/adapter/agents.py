@@ -10,7 +10,7 @@ from itertools import count
 import msgspec
 
 from clawplane.adapter import gateway_config, permissions
-from clawplane.adapter.roster import Listed
+from clawplane.adapter.roster import Listed, Roster
 from clawplane.adapter.runtime import Runtime, Undo, expect
 from clawplane.adapter.trash import Trash
 from clawplane.core.errors import (
@@ -37,8 +37,8 @@ class Agents:
         agent_id = _id_for(request.name)
         async with runtime.all_or_nothing() as on_failure:
             await self._trash.settle(runtime, agent_id)
-            await require_absent(runtime, agent_id)
-            workspace = await self._fresh_workspace(runtime, agent_id)
+            roster = await require_absent(runtime, agent_id)
+            workspace = await self._fresh_workspace(runtime, roster, agent_id)
             ask = runtime.driver.dialect.policy_for(COMMAND_MODE_ASK)._asdict()
             await add(runtime, Listed(agent_id, request.name, workspace=workspace), ask, on_failure)
         payload = {"ok": True, "agentId": agent_id, "name": request.name, "workspace": workspace}
@@ -54,14 +54,14 @@ class Agents:
                 payload=await _rename(runtime, request.agent_id, request.name)
             )
 
-    async def _fresh_workspace(self, runtime: Runtime, agent_id: str) -> str:
+    async def _fresh_workspace(self, runtime: Runtime, roster: Roster, agent_id: str) -> str:
         """Beside the gateway's config, and never the folder that a deleted agent has left there."""
         path = (await gateway_config.snapshot_of(runtime)).path
         if not path:
             raise RuntimeRefused("The gateway does not say where its config is.")
         folder = re.sub(r"[^/\\]*$", "", path)
         taken = {r.workspace for r in await self._trash.records(runtime.journal.profile)}
-        taken |= {agent.workspace or "" for agent in (await runtime.roster()).agents}
+        taken |= {agent.workspace or "" for agent in roster.agents}
         names = (f"{folder}workspace-{agent_id}{f'-{n}' if n > 1 else ''}" for n in count(1))
         return next(name for name in names if name not in taken)
 
@@ -74,9 +74,10 @@ def _id_for(name: str) -> str:
     return f"{slug or 'agent'}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
 
 
-async def require_absent(runtime: Runtime, agent_id: str) -> None:
-    if (await runtime.roster()).find(agent_id):
+async def require_absent(runtime: Runtime, agent_id: str) -> Roster:
+    if (roster := await runtime.roster()).find(agent_id):
         raise RuntimeRefused(f'agent "{agent_id}" already exists', "INVALID_REQUEST")
+    return roster
 
 
 async def add(

@@ -33,6 +33,10 @@ class _Page(openclaw.Shape):
     next_offset: int | None = None
 
 
+# A runtime's `read_as`, or its `ask` if a change depends on the answer.
+_Read = Callable[[str, Params, type[_Page]], Awaitable[_Page]]
+
+
 class _Kind(openclaw.Shape):
     kind: str | None = None
     message: str | None = None
@@ -103,9 +107,9 @@ async def jobs_of(runtime: Runtime, agent_id: str) -> dict[str, CronJob]:
     return {job["id"]: _recipe(job) for job in jobs if _belongs(job, agent_id)}
 
 
-async def built_in_job(runtime: Runtime, declaration: str) -> str | None:
+async def built_in_job(read: _Read, declaration: str) -> str | None:
     """The id of one of the jobs that a gateway keeps for itself."""
-    jobs = await _all_jobs(runtime.ask, True, True)
+    jobs = await _all_jobs(read, True, True)
     return next((job["id"] for job in jobs if job["declarationKey"] == declaration), None)
 
 
@@ -147,11 +151,7 @@ async def _remove(runtime: Runtime, id_: str) -> None:
             raise
 
 
-async def _all_jobs(
-    read: Callable[[str, Params, type[_Page]], Awaitable[_Page]],
-    include_disabled: bool,
-    built_in: bool = False,
-) -> list[Json]:
+async def _all_jobs(read: _Read, include_disabled: bool, built_in: bool = False) -> list[Json]:
     params: Json = {"includeDisabled": include_disabled}
     jobs: list[Json] = []
     while True:

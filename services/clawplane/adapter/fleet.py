@@ -10,7 +10,7 @@ from clawplane.adapter.permissions import Approvals
 from clawplane.adapter.previews import previews_of
 from clawplane.adapter.roster import Listed, Roster
 from clawplane.adapter.runtime import UNREACHABLE, Live, Runtime
-from clawplane.core import openclaw
+from clawplane.adapter.session_list import SessionList, SessionRow
 from clawplane.core.errors import PlaneError, RuntimeRefused
 from clawplane.core.openclaw import Json
 from clawplane.v1.agent_pb2 import ListAgentsRequest, ListAgentsResponse
@@ -21,29 +21,6 @@ T = TypeVar("T")
 
 _MAX_PREVIEWS = 64
 _LISTING = {"includeGlobal": False, "includeUnknown": False}
-
-
-class _Session(openclaw.Shape):
-    key: str = ""
-    updated_at: openclaw.Milliseconds | None = None
-    model: str | None = None
-    model_provider: str | None = None
-    thinking_level: str | None = None
-    exec_host: str | None = None
-    exec_security: str | None = None
-    exec_ask: str | None = None
-    permission_mode: str | None = None
-
-    @property
-    def policy(self) -> Policy:
-        return Policy.of(self.exec_security, self.exec_ask).over(
-            Policy.of_mode(self.permission_mode)
-        )
-
-
-class _Sessions(openclaw.Shape):
-    sessions: list[_Session] = []
-    has_more: bool = False
 
 
 async def get_fleet(
@@ -90,7 +67,9 @@ async def _from_the_gateway(runtime: Runtime, fleet: Fleet) -> dict[str, int]:
         session = (sessions or {}).get(roster.main_session(agent).lower())
         entry = runtime.driver.dialect.agent_entry(config, agent.id)
         own = permissions.policy_of(approvals or Approvals(), roster, agent.id)
-        seed = _seed(agent, session or _Session(), own, entry, _table(config, "agents", "defaults"))
+        seed = _seed(
+            agent, session or SessionRow(), own, entry, _table(config, "agents", "defaults")
+        )
         seed.session_key = roster.main_session(agent)
         fleet.seeds.append(seed)
         if session:
@@ -146,26 +125,28 @@ async def _summarise(runtime: Runtime, fleet: Fleet, activity: Mapping[str, int]
             )
 
 
-async def _main_sessions(runtime: Runtime, roster: Roster) -> dict[str, _Session]:
+async def _main_sessions(runtime: Runtime, roster: Roster) -> dict[str, SessionRow]:
     """One search usually finds them all, but it also finds every session of an agent `main`."""
     query = {
         **_LISTING,
         "search": f":{roster.main_key or 'main'}",
         "limit": len(roster.agents) + 200,
     }
-    listed = await runtime.read_as("sessions.list", query, _Sessions)
+    listed = await runtime.read_as("sessions.list", query, SessionList)
     found = {session.key.lower(): session for session in listed.sessions}
     for agent in roster.agents if listed.has_more else ():
         if (key := roster.main_session(agent).lower()) not in found:
             query = {**_LISTING, "agentId": agent.id, "search": key}
             found |= {
                 s.key.lower(): s
-                for s in (await runtime.read_as("sessions.list", query, _Sessions)).sessions
+                for s in (await runtime.read_as("sessions.list", query, SessionList)).sessions
             }
     return found
 
 
-def _seed(agent: Listed, session: _Session, own: Policy, entry: Json, defaults: Json) -> Fleet.Seed:
+def _seed(
+    agent: Listed, session: SessionRow, own: Policy, entry: Json, defaults: Json
+) -> Fleet.Seed:
     policy = session.policy.over(own)
     host = session.exec_host if session.exec_host in ("sandbox", "gateway", "node") else None
     if permissions.is_sandboxed(entry) and (host or any(policy)):

@@ -10,6 +10,7 @@ from clawplane.adapter import gateway_config
 from clawplane.adapter.gateway.dialect import Policy
 from clawplane.adapter.roster import Roster
 from clawplane.adapter.runtime import Runtime, Undo
+from clawplane.adapter.session_list import SessionList
 from clawplane.core import addresses, openclaw
 from clawplane.core.errors import InvalidArgument
 from clawplane.core.openclaw import Json
@@ -38,18 +39,12 @@ _Listing = tuple[bool, bool]
 class Approvals(openclaw.Shape):
     """The answer to `exec.approvals.get`."""
 
-    exists: bool = True
     hash: str | None = None
     file: Json = {}
 
     def entry(self, agent_id: str) -> Json | None:
         entry = (self.file.get("agents") or {}).get(agent_id)
         return entry if isinstance(entry, dict) else None
-
-
-class _Sessions(openclaw.Shape):
-    sessions: list[Json] = []
-    has_more: bool = False
 
 
 async def update_permissions(
@@ -70,7 +65,7 @@ async def update_permissions(
         "group:fs": request.file_tools,
     }
     async with runtime.all_or_nothing() as on_failure:
-        agent_id = (await runtime.ask("agents.list", {}, Roster)).require(request.agent_id).id
+        agent_id = (await runtime.roster()).require(request.agent_id).id
         dialect = runtime.driver.dialect
         policy = dialect.policy_for(request.command_mode)
         before = dialect.agent_entry((await gateway_config.snapshot_of(runtime)).written, agent_id)
@@ -102,7 +97,7 @@ async def set_exec_approvals(
         raise InvalidArgument("agentId and valid role are required.", field=field)
     runtime.require(CAPABILITY_AGENTS)
     async with runtime.all_or_nothing() as on_failure:
-        agent_id = (await runtime.ask("agents.list", {}, Roster)).require(request.agent_id).id
+        agent_id = (await runtime.roster()).require(request.agent_id).id
         await set_mode(runtime, agent_id, _MODES[request.role], on_failure)
     return SetExecApprovalsResponse()
 
@@ -124,8 +119,8 @@ async def _clear_modes(runtime: Runtime, agent_id: str, modes: tuple[str, ...]) 
     query: Json = {"agentId": agent_id, "limit": _PAGE}
     keys: list[str] = []
     while True:
-        page = await runtime.ask("sessions.list", query, _Sessions)
-        keys += [s["key"] for s in page.sessions if s.get("permissionMode") in modes]
+        page = await runtime.ask("sessions.list", query, SessionList)
+        keys += [row.key for row in page.sessions if row.permission_mode in modes]
         if not (page.has_more and page.sessions):
             break
         query["offset"] = query.get("offset", 0) + len(page.sessions)

@@ -3,7 +3,6 @@
 import msgspec
 
 from clawplane.adapter import gateway_config, permissions
-from clawplane.adapter.roster import Roster
 from clawplane.adapter.runtime import Runtime
 from clawplane.core import addresses, callers, codec
 from clawplane.core.clock import now_ms
@@ -52,9 +51,7 @@ async def update_session(
     if any(key.startswith("exec") for key in patch):
         agent_id = addresses.agent_of(session)
         approvals = await runtime.ask("exec.approvals.get", {}, permissions.Approvals)
-        own = permissions.policy_of(
-            approvals, await runtime.ask("agents.list", {}, Roster), agent_id
-        )
+        own = permissions.policy_of(approvals, await runtime.roster(), agent_id)
         caller = callers.current.get()
         if caller.role < ROLE_ADMIN:
             # Studio's UI restates the agent's own policy before a session's first message. That is

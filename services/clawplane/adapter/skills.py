@@ -6,7 +6,6 @@ from pathlib import PurePosixPath
 from clawplane.adapter import disk, gateway_config
 from clawplane.adapter.disk import NO_FOLDER, Disk
 from clawplane.adapter.driver import SLOW_CALL_SECONDS
-from clawplane.adapter.roster import Roster
 from clawplane.adapter.runtime import Runtime
 from clawplane.core import codec
 from clawplane.core.errors import InvalidArgument, Unsupported
@@ -26,7 +25,7 @@ async def install_skill(
     runtime: Runtime, request: skill_pb2.InstallSkillRequest
 ) -> skill_pb2.InstallSkillResponse:
     params: Json = {"name": request.name, "installId": request.install_id}
-    roster = await runtime.ask("agents.list", {}, Roster)
+    roster = await runtime.roster()
     if runtime.driver.dialect.installs_per_agent:
         params["agentId"] = request.agent_id or roster.default_id
     if request.HasField("timeout_ms"):
@@ -64,7 +63,7 @@ async def set_skill_allowlist(
 
     runtime.require(CAPABILITY_AGENTS)
     async with runtime.all_or_nothing():
-        agent = (await runtime.ask("agents.list", {}, Roster)).require(request.agent_id)
+        agent = (await runtime.roster()).require(request.agent_id)
         await gateway_config.edit_agent(runtime, agent.id, change)
     return skill_pb2.SetSkillAllowlistResponse(updated=True)
 
@@ -106,7 +105,7 @@ async def remove_skill(
 
 async def _root_of(runtime: Runtime, request: skill_pb2.RemoveSkillRequest) -> str:
     """The gateway says where skills lie. The caller only says whose workspace is meant."""
-    agents = (await runtime.ask("agents.list", {}, Roster)).agents
+    agents = (await runtime.roster()).agents
     if request.source == "openclaw-managed":
         status = await list_skills(runtime, skill_pb2.ListSkillsRequest(agent_id=agents[0].id))
         return status.managed_skills_dir

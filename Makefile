@@ -11,7 +11,7 @@ IMAGE_BUILD ?= docker build
 COMPOSE ?= docker compose
 IN_ENGINE ?=
 
-.PHONY: run test test-real test-install test-compose lint format protos bench lock
+.PHONY: run test test-real test-llama test-install test-compose lint format protos bench lock
 
 # Extra arguments go in ARGS, as in: make run ARGS="--port 8000"
 run: .venv/.run
@@ -20,7 +20,8 @@ run: .venv/.run
 test: .venv/.test
 	$(BIN)/pytest $(ARGS)
 
-test-real test-install: test-%: .venv/.test
+test-real: .venv/.claude-code
+test-real test-install test-llama: test-%: .venv/.test
 	$(BIN)/pytest -m $* $(ARGS)
 
 test-compose: .venv/.test
@@ -30,7 +31,7 @@ test-compose: .venv/.test
 bench: .venv/.test
 	$(BIN)/python -m tests.bench $(ARGS)
 
-lint: .venv/.lint
+lint: .venv/.lint .venv/.claude-code
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -52,7 +53,7 @@ protos: .venv/.lint
 # Pins the newest version of every dependency.
 lock:
 	env=$$(mktemp -d) && trap 'rm -r "$$env"' EXIT && $(PYTHON) -m venv $$env && \
-		$$env/bin/pip install --quiet '.[test,lint]' && \
+		$$env/bin/pip install --quiet '.[test,lint,claude-code]' && \
 		$$env/bin/pip freeze --exclude clawplane > constraints.txt
 
 .venv/.run: pyproject.toml constraints.txt
@@ -60,6 +61,6 @@ lock:
 	$(PIP) --editable .
 	touch $@
 
-.venv/.test .venv/.lint: .venv/.%: .venv/.run
+.venv/.test .venv/.lint .venv/.claude-code: .venv/.%: .venv/.run
 	$(PIP) --editable '.[$*]'
 	touch $@

@@ -7,10 +7,12 @@ from hypothesis import settings
 
 from clawplane.cli import hosting
 from tests.clients import Api
-from tests.fakes import model
 from tests.fakes.gateway import FakeGateway
+from tests.fakes.model_server import ModelServer
 from tests.processes import Machine
+from tests.real.hermes import RealHermes
 from tests.real.openclaw import VERSIONS, RealGateway
+from tests.runtimes import REAL, running
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
@@ -18,7 +20,6 @@ settings.load_profile("seeded")
 # With fakes, every wait of the drivers is this much of its real length.
 UNIT = 0.1
 
-REAL = (pytest.mark.real, pytest.mark.timeout(600))
 GATEWAYS = [
     *(pytest.param(("fake", protocol), id=f"fake{protocol}") for protocol in VERSIONS),
     *(pytest.param(("real", p), id=version, marks=REAL) for p, version in VERSIONS.items()),
@@ -79,30 +80,58 @@ async def machine(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def make_gateway(tmp_path_factory):
-    with model.serving() as model_url:
-
-        def make(kind, protocol, auth="token", remote=False):
-            if kind == "fake":
-                return FakeGateway(protocol, auth, remote)
-            home = tmp_path_factory.mktemp("openclaw")
-            return RealGateway(protocol, home, model_url, auth, ["127.0.0.1"] if remote else [])
-
-        yield make
+def model_server():
+    """The scripted model that real runtimes are wired to."""
+    with ModelServer() as server:
+        yield server
 
 
 @pytest.fixture(scope="session")
-async def real_gateway(make_gateway):
-    """Real gateways take a while to start, so tests share one of each version."""
+def make_gateway(tmp_path_factory, model_server):
+    def make(kind, protocol, auth="token", remote=False):
+        if kind == "fake":
+            return FakeGateway(protocol, auth, remote)
+        home = tmp_path_factory.mktemp("openclaw")
+        return RealGateway(protocol, home, model_server.url, auth, ["127.0.0.1"] if remote else [])
+
+    return make
+
+
+@pytest.fixture(scope="session")
+async def shared(model_server):
+    """Real programs take a while to start, so tests share one of each."""
     started = {}
     async with contextlib.AsyncExitStack() as stack:
 
-        async def get(protocol):
-            if protocol not in started:
-                started[protocol] = await stack.enter_async_context(make_gateway("real", protocol))
-            return started[protocol]
+        async def get(name, make):
+            if name not in started:
+                started[name] = await stack.enter_async_context(make())
+            return started[name]
 
         yield get
+
+
+@pytest.fixture(scope="session")
+def real_gateway(shared, make_gateway):
+    return lambda protocol: shared(protocol, lambda: make_gateway("real", protocol))
+
+
+@pytest.fixture
+async def start_runtime(tmp_path_factory, tmp_path, shared, real_gateway, model_server):
+    """Takes a name from tests/runtimes.py."""
+
+    def hermes():
+        return shared(
+            "hermes", lambda: RealHermes(tmp_path_factory.mktemp("hermes"), model_server.url)
+        )
+
+    async with contextlib.AsyncExitStack() as stack:
+        yield lambda name: stack.enter_async_context(running(name, tmp_path, real_gateway, hermes))
+
+
+@pytest.fixture
+async def runtime(request, start_runtime):
+    return await start_runtime(request.param)
 
 
 @pytest.fixture(params=GATEWAYS)

@@ -6,7 +6,10 @@ import sys
 from pathlib import Path
 from subprocess import PIPE
 
+import pytest
+
 from clawplane.adapter.config import read_config
+from clawplane.adapter.profile import KINDS
 from clawplane.core.documents import BODIES
 from clawplane.core.fields import words_of
 from clawplane.facade.routes import ROUTES
@@ -23,19 +26,38 @@ def example(name, language):
     return re.search(rf"```{language}\n(.*?)```", page(name), re.DOTALL)[1]
 
 
-async def test_the_grpc_example(api):
-    env = {"CLAWPLANE_ADDRESS": api.grpc_address, "CLAWPLANE_TOKEN": api.token}
+@pytest.mark.parametrize("name", ["grpc", "openai"])
+async def test_the_python_examples(api, name):
+    env = {
+        "CLAWPLANE_ADDRESS": api.grpc_address,
+        "CLAWPLANE_URL": api.url,
+        "CLAWPLANE_TOKEN": api.token,
+    }
     process = await asyncio.create_subprocess_exec(
-        sys.executable, "-c", example("grpc", "python"), env=env, stdout=PIPE
+        sys.executable, "-c", example(name, "python"), env=env, stdout=PIPE
     )
 
     assert (await process.communicate())[0].startswith(b'You said: "Hello"')
 
 
+def test_the_prices_example(tmp_path):
+    (tmp_path / "c.toml").write_text(example("usage", "toml"))
+
+    assert list(read_config(tmp_path / "c.toml", {}).prices) == ["claude-sonnet-4-5", "ollama/*"]
+
+
+def test_every_kind_is_in_the_capability_table():
+    table = page("runtimes").split("\n\n")[2]
+
+    assert [kind for kind in KINDS if f"`{kind}`" not in table] == []
+
+
 def test_the_config_example(tmp_path):
     (tmp_path / "c.toml").write_text(example("configuration", "toml"))
 
-    assert read_config(tmp_path / "c.toml", {"WORK_GATEWAY_TOKEN": "t"})["work"].token == "t"
+    assert (
+        read_config(tmp_path / "c.toml", {"WORK_GATEWAY_TOKEN": "t"}).profiles["work"].token == "t"
+    )
 
 
 def test_every_route_is_documented_with_its_role():

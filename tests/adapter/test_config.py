@@ -28,7 +28,7 @@ def read(tmp_path):
     ],
 )
 def test_a_file_as_people_write_it(read, text):
-    assert read(text) == {"home": Profile("openclaw", "ws://home:18789", "secret")}
+    assert read(text).profiles == {"home": Profile("openclaw", "ws://home:18789", "secret")}
 
 
 @pytest.mark.parametrize(
@@ -40,6 +40,9 @@ def test_a_file_as_people_write_it(read, text):
         (CLEAN.replace('"openclaw"', '"claw"'), "kind must be one of"),
         (CLEAN.replace('"$HOME_TOKEN"', "123"), "Expected `str`.*token"),
         (CLEAN.replace('"ws://home:18789"', "ws://home"), "not valid TOML.*line 3"),
+        ("[prices.gpt-4.1]\ninput = 2\noutput = 8\n", r'\[prices."gpt-4"\].*unknown field `1`'),
+        ('[prices.big]\ninput = "$2"\noutput = 8\n', "Expected `float`.*input"),
+        ("[prices.big]\ninput = nan\noutput = 8\n", "Expected `float` >= 0"),
         ("[[profiles]]\n", r"\[profiles.NAME\]"),
     ],
 )

@@ -74,7 +74,7 @@ async def test_changing_one_profile_leaves_the_others_connected(api, fake):
         ("x", {"url": "ws://me:secret@127.0.0.1"}, "url"),
         ("x", {"url": "http://127.0.0.1:1/#token=secret"}, "url"),
         ("x", {"url": "ws://127.0.0.1:1", "token": 5}, "token"),
-        ("demo", {"url": "ws://127.0.0.1:1"}, "url"),
+        ("demo", {"url": "http://127.0.0.1:1"}, "url"),
     ],
 )
 async def test_a_bad_profile_is_refused_and_not_saved(api, name, body, field):

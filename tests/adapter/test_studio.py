@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from clawplane.adapter.gateway.link import Link
-from clawplane.adapter.profile import studio_url
+from clawplane.adapter.urls import studio_url
 from clawplane.core.rpcs import RPCS
 from tests.fakes.gateway import FakeGateway
 from tests.studio import job_for

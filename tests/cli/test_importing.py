@@ -139,23 +139,26 @@ async def test_a_damaged_file_is_named_and_the_other_comes_in(cli, api, fake, st
     assert err.startswith(f"Skipped: {copy / name}")
 
 
-async def test_claw3ds_profiles(cli, api, fake):
+async def test_claw3ds_profiles(cli, api, fake, start_runtime):
+    custom, hermes = [(await start_runtime(name)).server for name in ("custom", "hermes-ws")]
     folder = cli.home / ".openclaw/claw3d"
     folder.mkdir(parents=True)
     saved = {
         "openclaw": {"url": fake.url, "token": fake.token},
-        "demo": {"url": "ws://localhost:1"},
+        "demo": {"url": hermes.url},
+        "hermes": {"url": hermes.url, "token": ""},
+        "local": {"url": "ftp://nowhere"},
     }
-    gateway = {"url": "http://localhost:1", "adapterType": "custom", "profiles": saved}
+    gateway = {"url": custom.url, "token": custom.token, "adapterType": "custom", "profiles": saved}
     (folder / "settings.json").write_text(json.dumps({"version": 1, "gateway": gateway}))
 
     first, second = [
         json.loads((await cli.run("import", "claw3d", "--json")).out) for _ in range(2)
     ]
 
-    assert (first["profiles"], second["profiles"]) == (["openclaw"], [])
-    assert first["skipped"][0].startswith("the custom profile: kind must be one of")
-    await api.status("connected", "openclaw")
+    assert (sorted(first["profiles"]), second["profiles"]) == (["custom", "hermes", "openclaw"], [])
+    assert first["skipped"] == ["the local profile: url is not an HTTP address."]
+    await api.status("connected", "*")
 
 
 async def test_up_suggests_the_import_until_it_is_done(machine, studio):

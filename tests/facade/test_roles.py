@@ -22,7 +22,7 @@ ROLES = words_of(Role.DESCRIPTOR)
 ABOVE_VIEWER = {
     "operator": {
         *("SendMessage", "AbortRun", "ResolveApproval", "UpdateSession", "ResetSession"),
-        *("CreateAgent", "RenameAgent", "SetAgentFile", "UpdateStudioSettings"),
+        *("CreateAgent", "RenameAgent", "SetAgentModel", "SetAgentFile", "UpdateStudioSettings"),
         *("AddCronJob", "RunCronJob", "RemoveCronJob", "RemoveAgentCronJobs", "RestoreCronJobs"),
     },
     "admin": {
@@ -223,7 +223,7 @@ async def test_every_change_is_audited_with_who_made_it(api, tokens):
     for rpc in changes:
         request = codec.from_json(fields, rpc.request).SerializeToString()
         await api.channel.unary_unary(rpc.path)(
-            request, metadata=tuple(bearer(tokens[-1][1]).items())
+            request, metadata=tuple(bearer(tokens[4][1]).items())
         ).code()
     async with Api(api.url, api.grpc_address, tokens[3][1]) as operator:
         await operator.send("Private", "agent:main:main", key="k")

@@ -13,6 +13,7 @@ from tests.fakes.refusal import Refusal
 
 _PAUSES = {"": 0.004, "slow": 0.5, "long": 0.02}
 _USAGE = {"input": 100, "output": 10, "cacheRead": 0, "cacheWrite": 0}
+_SPENT = {"model": "echo", "provider": "scripted", "usage": {**_USAGE, "cost": {"total": 0}}}
 _REJECTED = "LLM request failed: provider rejected the request schema or tool payload."
 
 
@@ -178,11 +179,16 @@ class FakeAgents:
             if self._v4 and not steered:
                 self._agent(run, "lifecycle", phase="start")
             marker = model.marker_of(prompt)
-            if marker == "reject":
+            if marker == "hang":
+                await asyncio.Future()
+            if marker in ("reject", "cut"):
                 self._reject(run)
                 return
             if marker == "tools":
                 chunks = [" ".join(["Tools:", *self.management.tools(run.key.split(":")[1])])]
+            elif marker == "recall":
+                said = [(m["role"], text_of(m)) for m in self.histories[run.key]]
+                chunks = model.plan(said, []).chunks
             else:
                 chunks = await self._exec(run) if marker == "exec" else model.CHUNKS[marker]
             before = run.text + ("\n\n" if run.text and self._v4 else "")
@@ -193,7 +199,7 @@ class FakeAgents:
                 self._agent(run, "assistant", text=text, delta=delta)
                 self._chat(run, "delta", **({"deltaText": delta} if self._v4 else {}))
             said = "".join(chunks)
-            reported = self._record(run, "assistant", said, stopReason="stop", usage=_USAGE)
+            reported = self._record(run, "assistant", said, stopReason="stop", **_SPENT)
         self._agent(run, "lifecycle", phase="end")
         self._end(run, "final", {"status": "ok"})
         if not self._v4:
@@ -215,7 +221,7 @@ class FakeAgents:
             self.ran_command = True
             return ["Tool said: (no output)"]
         call = {"name": "exec", "toolCallId": "call1"}
-        self._record(run, "assistant", "", stopReason="toolUse", usage=_USAGE)
+        self._record(run, "assistant", "", stopReason="toolUse", **_SPENT)
         self._agent(run, "tool", phase="start", args={"command": model.COMMAND}, **call)
         request = {"command": model.COMMAND, "agentId": agent_id, "sessionKey": run.key}
         if self._v4:

@@ -1,22 +1,25 @@
-"""A deterministic OpenAI-compatible model server. The last marker in a prompt picks the reply.
+"""What the scripted model says. The last marker in a prompt picks the reply.
 
-(none)    stream REPLY in five chunks
-@exec     call the `exec` tool, then report its result
+(none)    REPLY, in five chunks
+@exec     call the shell tool that is on offer, then report its result
+@twice    the same, with a second command after the first
+@tool     call any tool, as in `@tool NAME {"a": 1}`, then report its result
+@think    THOUGHT, then REPLY
+@recall   name every `#word_` that the conversation and its instructions hold
 @slow     stream for a minute
-@long     stream LONG_REPLY, which is longer than a gateway's history returns by default
+@long     LONG_REPLY, which is longer than a gateway's history returns by default
 @tools    name the tools on offer
 @reject   answer HTTP 400
-
-Named as a proxy it refuses every request, so that a runtime under test reaches nothing else.
+@cut      close the stream after two chunks
+@break    send an error after two chunks
+@length   stop at the limit on output
+@hang     say nothing at all
 """
 
-import contextlib
 import itertools
 import json
 import re
-import threading
-import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from dataclasses import dataclass, field
 
 CHUNKS = {
     "": ["Hello ", "from ", "the ", "scripted ", "model."],
@@ -25,95 +28,56 @@ CHUNKS = {
 }
 REPLY = "".join(CHUNKS[""])
 LONG_REPLY = "".join(CHUNKS["long"]).strip()
+THOUGHT = "First I think, then I answer."
 COMMAND = "touch approved.txt"
+# Hermes asks only about commands that it deems dangerous.
+COMMANDS = {"exec": COMMAND, "Bash": COMMAND, "terminal": f"rm -rf gone && {COMMAND}"}
 
-_PAUSES = {"": 0.1, "slow": 0.5, "long": 0.15}
-_USAGE = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
+_MARKER = re.compile(
+    r"@(exec|twice|tools?|think|recall|slow|long|reject|cut|break|length|hang)\b"
+    r"(?: (\S+) (\{.*\}))?"
+)
+_PAUSES = {"slow": 0.5, "long": 0.15}
 _call_ids = itertools.count(1)
 
 
+@dataclass
+class Plan:
+    chunks: list = field(default_factory=list)
+    thoughts: list = field(default_factory=list)
+    call: tuple | None = None  # id, name and arguments
+    ending: str = "stop"  # or a marker
+    pause: float | None = None
+
+
 def marker_of(prompt):
-    return ["", *re.findall(r"@(exec|slow|long|tools|reject)\b", prompt)][-1]
+    return ["", *(match[1] for match in _MARKER.finditer(prompt))][-1]
 
 
-@contextlib.contextmanager
-def serving():
-    """Yields the server's URL."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}"
-        finally:
-            server.shutdown()
-
-
-def _text_of(message):
-    content = message.get("content") or ""
-    return content if isinstance(content, str) else "".join(p.get("text", "") for p in content)
-
-
-def _script(messages, tools):
-    """Returns the deltas, the finish reason and the pause between deltas; or None to refuse."""
-    turn = list(itertools.takewhile(lambda m: m["role"] != "assistant", reversed(messages)))
-    for message in turn:
-        if message["role"] == "tool":
-            return [{"content": "Tool said: "}, {"content": _text_of(message)[:300]}], "stop", 0.1
-    marker = marker_of("\n".join(_text_of(m) for m in reversed(turn) if m["role"] == "user"))
-    if marker == "reject":
-        return None
+def plan(messages, tools):
+    """`messages` are pairs of a role and a text."""
+    prompts = [n for n, (role, _) in enumerate(messages) if role == "user"]
+    replies = [n for n, (role, text) in enumerate(messages) if role == "assistant" and text]
+    start = max((n for n in replies if n < prompts[-1]), default=-1) + 1
+    prompt = "\n".join(text for role, text in messages[start:] if role == "user")
+    results = [text for role, text in messages[prompts[-1] :] if role == "tool"]
+    marker, name, arguments = [("", "", ""), *_MARKER.findall(prompt)][-1]
+    if len(results) < {"exec": 1, "twice": 2, "tool": 1}.get(marker, 0):
+        if marker != "tool":
+            name = next((tool for tool in COMMANDS if tool in tools), "exec")
+            command = COMMANDS[name].replace("approved", "second" if results else "approved")
+            arguments = json.dumps({"command": command})
+        return Plan(
+            [], [THOUGHT] * ("@think" in prompt), (f"call{next(_call_ids)}", name, arguments)
+        )
+    if results:
+        return Plan(["Tool said: ", results[-1][:2000]])
     if marker == "tools":
-        names = (tool["function"]["name"] for tool in tools)
-        return [{"content": " ".join(["Tools:", *names])}], "stop", 0
-    if marker == "exec":
-        function = {"name": "exec", "arguments": json.dumps({"command": COMMAND})}
-        call = {
-            "index": 0,
-            "id": f"call{next(_call_ids)}",
-            "type": "function",
-            "function": function,
-        }
-        return [{"tool_calls": [call]}], "tool_calls", 0
-    return [{"content": chunk} for chunk in CHUNKS[marker]], "stop", _PAUSES[marker]
-
-
-class _Handler(BaseHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
-    def do_GET(self):
-        self._fail(403, "not served here")
-
-    do_CONNECT = do_GET
-
-    def do_POST(self):
-        if self.path != "/v1/chat/completions":
-            self.do_GET()
-            return
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        plan = _script(body["messages"], body.get("tools", ()))
-        if plan is None:
-            self._fail(400, "scripted failure")
-            return
-        deltas, finish, pause = plan
-        self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
-        self.end_headers()
-        with contextlib.suppress(ConnectionError):  # an aborted run hangs up
-            for delta in [{"role": "assistant"}, *deltas]:
-                self._chunk(delta, None)
-                time.sleep(pause)
-            self._chunk({}, finish, usage=_USAGE)
-            self.wfile.write(b"data: [DONE]\n\n")
-
-    def _chunk(self, delta, finish, **fields):
-        choice = {"index": 0, "delta": delta, "finish_reason": finish}
-        chunk = {"id": "scripted", "object": "chat.completion.chunk", "model": "echo", **fields}
-        self.wfile.write(f"data: {json.dumps({**chunk, 'choices': [choice]})}\n\n".encode())
-
-    def _fail(self, status, message):
-        data = json.dumps({"error": {"message": message}}).encode()
-        self.send_response(status)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(data)))
-        self.end_headers()
-        self.wfile.write(data)
+        return Plan([" ".join(["Tools:", *tools])], pause=0)
+    if marker == "recall":
+        said = " ".join(text for role, text in messages if role != "assistant")
+        return Plan([" ".join(["Heard:", *re.findall(r"(?<!\S)#([a-z]\w*_)", said)])], pause=0)
+    if marker in ("reject", "cut", "break", "length", "hang"):
+        return Plan(CHUNKS[""][:2], ending=marker)
+    thoughts = THOUGHT.partition(", ") if marker == "think" else ()
+    return Plan(CHUNKS.get(marker, CHUNKS[""]), list(thoughts), pause=_PAUSES.get(marker))

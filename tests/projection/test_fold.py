@@ -5,7 +5,7 @@ from clawplane.adapter.gateway.dialect import Dialect
 from clawplane.projection import agents, profiles, runs
 from clawplane.projection.writer import rebuild
 from clawplane.v1.agent_pb2 import ListAgentsRequest
-from clawplane.v1.event_pb2 import RunLinked, RuntimeAgents, RuntimeGap, RuntimeProfiles
+from clawplane.v1.event_pb2 import RunLinked, RuntimeAgents, RuntimeProfiles
 from clawplane.v1.log_pb2 import GetOpenWorkRequest
 from clawplane.v1.status_pb2 import STATUS_CONNECTED, Connection
 from tests import traces
@@ -67,8 +67,6 @@ def test_a_recorded_connection(book, protocol, batching):
     (cron_run,) = set(ends) - set(expected)
     assert book.run(cron_run)["message"] is None
     assert book.run("run-reject")["error"].startswith("LLM request failed")  # the first of two
-    assert book.run("run-subscribed")["usage"]["input"] == 100
-    assert book.run("run-chat")["usage"] is None
     assert [(a["runId"], a["state"]) for a in book.approvals()] == [("run-exec", "allowed")]
     assert book.transcript("agent:main:subscribed") == []  # it was reset
     assert [text for _, text in book.transcript()] == [
@@ -147,14 +145,6 @@ def test_each_of_our_messages_takes_one_echo(book):
     book.append(said("user", "go", "m2"), said("user", "go", "m2"))
 
     assert book.transcript() == [("user", "go"), ("user", "undergo"), ("user", "go")]
-
-
-def test_usage_is_unknown_when_part_of_a_run_went_unheard(book):
-    call = said("assistant", "", "m", usage={"input": 7})
-    book.append(started("whole"), agent("whole", "lifecycle"), call, call, chat("whole", "final"))
-    book.append(started("torn"), agent("torn", "lifecycle"), own(RuntimeGap()), call)
-
-    assert (book.run("whole")["usage"]["input"], book.run("torn")["usage"]) == (14, None)
 
 
 def test_restating_what_is_known_adds_nothing(book):

@@ -29,7 +29,13 @@ async def test_a_reply_streams(api, chat):
     async def usage():
         return (await api.run(chat.run_id))["usage"]
 
-    assert await until(usage) == {"input": 100, "output": 10, "cacheRead": 0, "cacheWrite": 0}
+    assert await until(usage) == {
+        "input": 100,
+        "output": 10,
+        "cacheRead": 0,
+        "cacheWrite": 0,
+        "cost": None,
+    }
 
 
 @pytest.mark.parametrize(("decision", "state"), [("allow-once", "allowed"), ("deny", "denied")])

@@ -67,7 +67,10 @@ async def test_kill_9_in_the_middle_of_a_reply(machine, gateway, witness, reply_
     frames = before.seen + after.seen
     assert [frame.id for frame in frames] == sorted({frame.id for frame in frames})
     ours = [frame for frame in frames if run_id in str(frame.data)]
-    assert [f.type for f in ours if f.type.startswith("run.")] == ["run.started", "run.ended"]
+    assert [f.type for f in ours if f.type in ("run.started", "run.ended")] == [
+        "run.started",
+        "run.ended",
+    ]
     chats = [frame.payload for frame in ours if frame.data.get("event") == "chat"]
     assert [text_of(c["message"]) for c in chats if c["state"] == "final"] == [LONG_REPLY]
     deltas = [text_of(chat["message"]) for chat in chats if chat["state"] == "delta"]

@@ -447,3 +447,15 @@ async def test_connecting_and_disconnecting_as_studios_ui_does(api, gateway):
         True,
         {"hasStoredToken": True},
     )
+
+
+async def test_an_agent_is_given_a_model(api, gateway):
+    await api.attach(gateway)
+    agent_id = await api.new_agent()
+
+    for model, named in (("scripted/other",) * 2, ("", "scripted/echo")):
+        assert await api.intent("agent-model-set", agentId=agent_id, model=model) == {
+            "model": named
+        }
+        agents = (await api.get("agents", profile="openclaw"))["agents"]
+        assert [agent["model"] for agent in agents if agent["agentId"] == agent_id] == [named]

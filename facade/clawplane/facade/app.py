@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
 from functools import cache, partial
 from itertools import groupby
 from typing import Any
@@ -20,6 +19,7 @@ from clawplane.core.rpcs import RPCS
 from clawplane.core.server import as_plane_error
 from clawplane.facade import openapi
 from clawplane.facade.access import Access
+from clawplane.facade.as_runtime import AsRuntime, Endpoint
 from clawplane.facade.door import LONG_SECONDS, Door, admit
 from clawplane.facade.hub import Hub
 from clawplane.facade.requests import address_of, query_of, read_request, while_connected
@@ -33,14 +33,13 @@ from clawplane.v1.log_pb2 import OpenCursorRequest, OpenCursorResponse
 from clawplane.v1.profile_pb2 import ListProfilesRequest, ListProfilesResponse
 from clawplane.v1.status_pb2 import GetSummaryRequest, GetSummaryResponse
 
-Endpoint = Callable[[Request], Awaitable[ASGIApp]]
-
 _MAX_CACHED = 64
 _HOME = """Clawplane is running.
 
 Agents:     /api/runtime/agents
 Approvals:  /api/runtime/approvals
 Events:     /api/runtime/stream
+As OpenAI:  /v1/models
 All routes: /openapi.json
 
 They need the access token. To chat, run `clawplane chat`.
@@ -61,6 +60,8 @@ def create_app(door: Door, hub: Hub, access: Access, tokens: Tokens) -> FastAPI:
     add("GET", "/readyz", endpoints.ready)
     add("GET", "/healthz", _healthy)
     add("GET", "/", _home)
+    for verb, path, endpoint in AsRuntime(door.client, access).routes():
+        app.router.add_route(path, endpoint, [verb])  # type: ignore[arg-type]
     app.add_exception_handler(HTTPException, _no_such_route)
     app.add_middleware(SignIn, access=access)
     return app

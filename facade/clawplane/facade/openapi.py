@@ -17,6 +17,7 @@ _SCHEMAS: dict[Kind, Schema] = {
     Kind.STRING: {"type": "string"},
     Kind.BOOL: {"type": "boolean"},
     Kind.INTEGER: {"type": "integer"},
+    Kind.NUMBER: {"type": "number"},
     Kind.TIME: {"type": "string", "format": "date-time"},
     Kind.JSON: {},
 }

@@ -32,7 +32,7 @@ async def read_request(request: Request, route: Route) -> Message:
     query, kind = query_of(request), route.request
     if request.method in ("POST", "PUT"):
         try:
-            fields = await _read_body(request, route)
+            fields = await read_body(request, route.body_name)
         except InvalidArgument:
             if not route.body_optional:
                 raise
@@ -60,7 +60,7 @@ async def while_connected(receive: Receive, work: Coroutine[Any, Any, T]) -> T:
         return await work
 
 
-async def _read_body(request: Request, route: Route) -> dict[str, Any]:
+async def read_body(request: Request, name: str) -> dict[str, Any]:
     too_large = TooLarge(
         f"The body must be at most {MAX_REQUEST_BYTES // 2**20} MiB.", field="body"
     )
@@ -76,5 +76,5 @@ async def _read_body(request: Request, route: Route) -> dict[str, Any]:
     except (ValueError, RecursionError, ClientDisconnect):
         raise InvalidArgument("Invalid JSON payload.", field="body") from None
     if not isinstance(fields, dict):
-        raise InvalidArgument(f"Invalid {route.body_name} payload.", field="body")
+        raise InvalidArgument(f"Invalid {name} payload.", field="body")
     return fields

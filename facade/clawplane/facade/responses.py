@@ -33,11 +33,12 @@ def json_response(
     return Response(data, status, {**HEADERS, **(headers or {})}, "application/json")
 
 
+def status_of(error: PlaneError) -> int:
+    return _STATUSES.get(error.status, 500)
+
+
 def error_response(error: PlaneError) -> Response:
-    body, status = (
-        {"ok": False, **codec.to_json(error.to_proto())},
-        _STATUSES.get(error.status, 500),
-    )
+    body, status = {"ok": False, **codec.to_json(error.to_proto())}, status_of(error)
     if isinstance(error, GatewayUnavailable):
         body["reason"] = "gateway_unavailable"
     return json_response(body, status, {"www-authenticate": "Bearer"} if status == 401 else None)

@@ -26,6 +26,7 @@ from clawplane.v1 import (
     token_pb2,
     transcript_pb2,
     trash_pb2,
+    usage_pb2,
 )
 
 STREAM_PATH = "/api/runtime/stream"
@@ -102,6 +103,7 @@ ROUTES = (
     Route("GET", _HISTORY, transcript_pb2.GetTranscriptRequest, when=_TRANSCRIPT_KEYS),
     Route("GET", _HISTORY, event_pb2.ListAgentEventsRequest),
     _read("search", transcript_pb2.SearchRequest),
+    _read("usage", usage_pb2.GetUsageRequest),
     _read("audit", audit_pb2.ListAuditRequest),
     # Runs, approvals and sessions
     _read("runs", run_pb2.ListRunsRequest),
@@ -121,6 +123,7 @@ ROUTES = (
     Route("POST", "/api/runtime/fleet", studio_pb2.GetFleetRequest, body_optional=True),
     _intent("agent-create", agent_pb2.CreateAgentRequest),
     _intent("agent-rename", agent_pb2.RenameAgentRequest),
+    _intent("agent-model-set", agent_pb2.SetAgentModelRequest),
     _intent("agent-delete", agent_pb2.DeleteAgentRequest),
     _read("trash", trash_pb2.ListTrashRequest),
     _intent("agent-restore", trash_pb2.RestoreAgentRequest),

@@ -14,13 +14,13 @@ from clawplane.facade.requests import while_connected
 from clawplane.facade.tokens import Grant
 from clawplane.v1.log_pb2 import OpenCursorResponse
 
-_HEADERS = [
+STREAM_HEADERS = [
     (b"content-type", b"text/event-stream; charset=utf-8"),
     (b"cache-control", b"no-cache, no-transform"),
     (b"connection", b"keep-alive"),
     (b"x-accel-buffering", b"no"),
 ]
-_HEARTBEAT = b": heartbeat\n\n"
+HEARTBEAT = b": heartbeat\n\n"
 
 
 def read_cursor(headers: Mapping[str, str], query: Mapping[str, str]) -> int:
@@ -38,7 +38,7 @@ class EventStream:
         self._opened = opened
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
+        await send({"type": "http.response.start", "status": 200, "headers": STREAM_HEADERS})
         with suppress(ServiceUnavailable, Unauthenticated):  # the client left, or was revoked
             async with background(self._grant.fail_when_revoked()):
                 await while_connected(receive, self._write(send))
@@ -49,14 +49,14 @@ class EventStream:
         wanted, cursor = Filter.of(opened.filter), opened.cursor
         era, heartbeats = hub.era, hub.heartbeats
         # Some proxies hold the headers back until there is a body.
-        piece = render([cursor], [opened.reset])[0] if opened.reset else _HEARTBEAT
+        piece = render([cursor], [opened.reset])[0] if opened.reset else HEARTBEAT
         while era == hub.era:
             if piece:
                 # This waits while the client's socket is full, and holds up nobody else.
                 await send({"type": "http.response.body", "body": piece, "more_body": True})
                 piece = b""
             elif heartbeats != hub.heartbeats:
-                piece, heartbeats = _HEARTBEAT, hub.heartbeats
+                piece, heartbeats = HEARTBEAT, hub.heartbeats
             elif cursor >= hub.ring.head:
                 await hub.ring.wait()
             else:

@@ -13,7 +13,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Agent(_message.Message):
-    __slots__ = ("profile", "agent_id", "name", "state", "session_key", "pending_approvals", "last_active_at")
+    __slots__ = ("profile", "agent_id", "name", "state", "session_key", "pending_approvals", "last_active_at", "model")
     class State(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         STATE_UNSPECIFIED: _ClassVar[Agent.State]
@@ -33,6 +33,7 @@ class Agent(_message.Message):
     SESSION_KEY_FIELD_NUMBER: _ClassVar[int]
     PENDING_APPROVALS_FIELD_NUMBER: _ClassVar[int]
     LAST_ACTIVE_AT_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
     profile: str
     agent_id: str
     name: str
@@ -40,7 +41,8 @@ class Agent(_message.Message):
     session_key: str
     pending_approvals: int
     last_active_at: _timestamp_pb2.Timestamp
-    def __init__(self, profile: _Optional[str] = ..., agent_id: _Optional[str] = ..., name: _Optional[str] = ..., state: _Optional[_Union[Agent.State, str]] = ..., session_key: _Optional[str] = ..., pending_approvals: _Optional[int] = ..., last_active_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    model: str
+    def __init__(self, profile: _Optional[str] = ..., agent_id: _Optional[str] = ..., name: _Optional[str] = ..., state: _Optional[_Union[Agent.State, str]] = ..., session_key: _Optional[str] = ..., pending_approvals: _Optional[int] = ..., last_active_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., model: _Optional[str] = ...) -> None: ...
 
 class ListAgentsRequest(_message.Message):
     __slots__ = ("profile", "limit", "page_token")
@@ -93,6 +95,22 @@ class RenameAgentResponse(_message.Message):
     PAYLOAD_FIELD_NUMBER: _ClassVar[int]
     payload: bytes
     def __init__(self, payload: _Optional[bytes] = ...) -> None: ...
+
+class SetAgentModelRequest(_message.Message):
+    __slots__ = ("profile", "agent_id", "model")
+    PROFILE_FIELD_NUMBER: _ClassVar[int]
+    AGENT_ID_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    profile: str
+    agent_id: str
+    model: str
+    def __init__(self, profile: _Optional[str] = ..., agent_id: _Optional[str] = ..., model: _Optional[str] = ...) -> None: ...
+
+class SetAgentModelResponse(_message.Message):
+    __slots__ = ("model",)
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    model: str
+    def __init__(self, model: _Optional[str] = ...) -> None: ...
 
 class DeleteAgentRequest(_message.Message):
     __slots__ = ("profile", "agent_id")

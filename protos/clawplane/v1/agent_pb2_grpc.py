@@ -50,6 +50,11 @@ class AgentServiceStub:
                 request_serializer=clawplane_dot_v1_dot_agent__pb2.RenameAgentRequest.SerializeToString,
                 response_deserializer=clawplane_dot_v1_dot_agent__pb2.RenameAgentResponse.FromString,
                 _registered_method=True)
+        self.SetAgentModel = channel.unary_unary(
+                '/clawplane.v1.AgentService/SetAgentModel',
+                request_serializer=clawplane_dot_v1_dot_agent__pb2.SetAgentModelRequest.SerializeToString,
+                response_deserializer=clawplane_dot_v1_dot_agent__pb2.SetAgentModelResponse.FromString,
+                _registered_method=True)
         self.DeleteAgent = channel.unary_unary(
                 '/clawplane.v1.AgentService/DeleteAgent',
                 request_serializer=clawplane_dot_v1_dot_agent__pb2.DeleteAgentRequest.SerializeToString,
@@ -82,6 +87,13 @@ class AgentServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def SetAgentModel(self, request, context):
+        """Gives an agent a model. `GatewayService.ListModels` has those that its runtime offers.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def DeleteAgent(self, request, context):
         """Deletes an agent with its schedules, so that `TrashService` can bring it back. If a step fails,
         the earlier ones are undone. `main` and the runtime's default agent are refused.
@@ -107,6 +119,11 @@ def add_AgentServiceServicer_to_server(servicer, server):
                     servicer.RenameAgent,
                     request_deserializer=clawplane_dot_v1_dot_agent__pb2.RenameAgentRequest.FromString,
                     response_serializer=clawplane_dot_v1_dot_agent__pb2.RenameAgentResponse.SerializeToString,
+            ),
+            'SetAgentModel': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetAgentModel,
+                    request_deserializer=clawplane_dot_v1_dot_agent__pb2.SetAgentModelRequest.FromString,
+                    response_serializer=clawplane_dot_v1_dot_agent__pb2.SetAgentModelResponse.SerializeToString,
             ),
             'DeleteAgent': grpc.unary_unary_rpc_method_handler(
                     servicer.DeleteAgent,
@@ -196,6 +213,33 @@ class AgentService:
             '/clawplane.v1.AgentService/RenameAgent',
             clawplane_dot_v1_dot_agent__pb2.RenameAgentRequest.SerializeToString,
             clawplane_dot_v1_dot_agent__pb2.RenameAgentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetAgentModel(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/clawplane.v1.AgentService/SetAgentModel',
+            clawplane_dot_v1_dot_agent__pb2.SetAgentModelRequest.SerializeToString,
+            clawplane_dot_v1_dot_agent__pb2.SetAgentModelResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -14,7 +14,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Event(_message.Message):
-    __slots__ = ("id", "time", "profile", "agent_id", "session_key", "run_id", "json", "gateway_event", "runtime_status", "runtime_gap", "runtime_reset", "runtime_agents", "runtime_profiles", "run_started", "run_linked", "run_ended", "approval_expired", "runtime_reconciled")
+    __slots__ = ("id", "time", "profile", "agent_id", "session_key", "run_id", "json", "gateway_event", "runtime_status", "runtime_gap", "runtime_reset", "runtime_agents", "runtime_profiles", "run_started", "run_linked", "run_ended", "approval_expired", "runtime_reconciled", "run_usage")
     ID_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
     PROFILE_FIELD_NUMBER: _ClassVar[int]
@@ -33,6 +33,7 @@ class Event(_message.Message):
     RUN_ENDED_FIELD_NUMBER: _ClassVar[int]
     APPROVAL_EXPIRED_FIELD_NUMBER: _ClassVar[int]
     RUNTIME_RECONCILED_FIELD_NUMBER: _ClassVar[int]
+    RUN_USAGE_FIELD_NUMBER: _ClassVar[int]
     id: int
     time: _timestamp_pb2.Timestamp
     profile: str
@@ -51,7 +52,8 @@ class Event(_message.Message):
     run_ended: RunEnded
     approval_expired: ApprovalExpired
     runtime_reconciled: RuntimeReconciled
-    def __init__(self, id: _Optional[int] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., profile: _Optional[str] = ..., agent_id: _Optional[str] = ..., session_key: _Optional[str] = ..., run_id: _Optional[str] = ..., json: _Optional[bytes] = ..., gateway_event: _Optional[_Union[GatewayEvent, _Mapping]] = ..., runtime_status: _Optional[_Union[_status_pb2.Connection, _Mapping]] = ..., runtime_gap: _Optional[_Union[RuntimeGap, _Mapping]] = ..., runtime_reset: _Optional[_Union[RuntimeReset, _Mapping]] = ..., runtime_agents: _Optional[_Union[RuntimeAgents, _Mapping]] = ..., runtime_profiles: _Optional[_Union[RuntimeProfiles, _Mapping]] = ..., run_started: _Optional[_Union[RunStarted, _Mapping]] = ..., run_linked: _Optional[_Union[RunLinked, _Mapping]] = ..., run_ended: _Optional[_Union[RunEnded, _Mapping]] = ..., approval_expired: _Optional[_Union[ApprovalExpired, _Mapping]] = ..., runtime_reconciled: _Optional[_Union[RuntimeReconciled, _Mapping]] = ...) -> None: ...
+    run_usage: RunUsage
+    def __init__(self, id: _Optional[int] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., profile: _Optional[str] = ..., agent_id: _Optional[str] = ..., session_key: _Optional[str] = ..., run_id: _Optional[str] = ..., json: _Optional[bytes] = ..., gateway_event: _Optional[_Union[GatewayEvent, _Mapping]] = ..., runtime_status: _Optional[_Union[_status_pb2.Connection, _Mapping]] = ..., runtime_gap: _Optional[_Union[RuntimeGap, _Mapping]] = ..., runtime_reset: _Optional[_Union[RuntimeReset, _Mapping]] = ..., runtime_agents: _Optional[_Union[RuntimeAgents, _Mapping]] = ..., runtime_profiles: _Optional[_Union[RuntimeProfiles, _Mapping]] = ..., run_started: _Optional[_Union[RunStarted, _Mapping]] = ..., run_linked: _Optional[_Union[RunLinked, _Mapping]] = ..., run_ended: _Optional[_Union[RunEnded, _Mapping]] = ..., approval_expired: _Optional[_Union[ApprovalExpired, _Mapping]] = ..., runtime_reconciled: _Optional[_Union[RuntimeReconciled, _Mapping]] = ..., run_usage: _Optional[_Union[RunUsage, _Mapping]] = ...) -> None: ...
 
 class GatewayEvent(_message.Message):
     __slots__ = ("name", "recovered", "reply", "thinking", "tool_call", "approval", "last")
@@ -104,14 +106,16 @@ class RuntimeReset(_message.Message):
 class RuntimeAgents(_message.Message):
     __slots__ = ("agents",)
     class Entry(_message.Message):
-        __slots__ = ("agent_id", "name", "session_key")
+        __slots__ = ("agent_id", "name", "session_key", "model")
         AGENT_ID_FIELD_NUMBER: _ClassVar[int]
         NAME_FIELD_NUMBER: _ClassVar[int]
         SESSION_KEY_FIELD_NUMBER: _ClassVar[int]
+        MODEL_FIELD_NUMBER: _ClassVar[int]
         agent_id: str
         name: str
         session_key: str
-        def __init__(self, agent_id: _Optional[str] = ..., name: _Optional[str] = ..., session_key: _Optional[str] = ...) -> None: ...
+        model: str
+        def __init__(self, agent_id: _Optional[str] = ..., name: _Optional[str] = ..., session_key: _Optional[str] = ..., model: _Optional[str] = ...) -> None: ...
     AGENTS_FIELD_NUMBER: _ClassVar[int]
     agents: _containers.RepeatedCompositeFieldContainer[RuntimeAgents.Entry]
     def __init__(self, agents: _Optional[_Iterable[_Union[RuntimeAgents.Entry, _Mapping]]] = ...) -> None: ...
@@ -159,6 +163,22 @@ class RunEnded(_message.Message):
     merged_into: str
     refused: bool
     def __init__(self, run_id: _Optional[str] = ..., session_key: _Optional[str] = ..., state: _Optional[_Union[_run_pb2.RunState, str]] = ..., error: _Optional[str] = ..., merged_into: _Optional[str] = ..., refused: _Optional[bool] = ...) -> None: ...
+
+class RunUsage(_message.Message):
+    __slots__ = ("run_id", "session_key", "model", "usage", "total", "spent_at")
+    RUN_ID_FIELD_NUMBER: _ClassVar[int]
+    SESSION_KEY_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    USAGE_FIELD_NUMBER: _ClassVar[int]
+    TOTAL_FIELD_NUMBER: _ClassVar[int]
+    SPENT_AT_FIELD_NUMBER: _ClassVar[int]
+    run_id: str
+    session_key: str
+    model: str
+    usage: _run_pb2.Usage
+    total: bool
+    spent_at: _timestamp_pb2.Timestamp
+    def __init__(self, run_id: _Optional[str] = ..., session_key: _Optional[str] = ..., model: _Optional[str] = ..., usage: _Optional[_Union[_run_pb2.Usage, _Mapping]] = ..., total: _Optional[bool] = ..., spent_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class ApprovalExpired(_message.Message):
     __slots__ = ("id", "reason")

@@ -21,6 +21,9 @@ class Capability(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     CAPABILITY_HISTORY: _ClassVar[Capability]
     CAPABILITY_AGENTS: _ClassVar[Capability]
     CAPABILITY_CRON: _ClassVar[Capability]
+    CAPABILITY_MODELS: _ClassVar[Capability]
+    CAPABILITY_PERMISSIONS: _ClassVar[Capability]
+    CAPABILITY_SKILLS: _ClassVar[Capability]
 CAPABILITY_UNSPECIFIED: Capability
 CAPABILITY_CHAT: Capability
 CAPABILITY_ABORT: Capability
@@ -28,6 +31,9 @@ CAPABILITY_APPROVALS: Capability
 CAPABILITY_HISTORY: Capability
 CAPABILITY_AGENTS: Capability
 CAPABILITY_CRON: Capability
+CAPABILITY_MODELS: Capability
+CAPABILITY_PERMISSIONS: Capability
+CAPABILITY_SKILLS: Capability
 
 class Profile(_message.Message):
     __slots__ = ("name", "kind", "url", "model", "has_token", "default", "origin", "status", "reason", "error", "remedy", "capabilities", "folder")

@@ -27,13 +27,15 @@ from clawplane.v1 import status_pb2 as clawplane_dot_v1_dot_status__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x63lawplane/v1/run.proto\x12\x0c\x63lawplane.v1\x1a\x1a\x63lawplane/v1/options.proto\x1a\x19\x63lawplane/v1/status.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"O\n\x05Usage\x12\r\n\x05input\x18\x01 \x01(\x03\x12\x0e\n\x06output\x18\x02 \x01(\x03\x12\x12\n\ncache_read\x18\x03 \x01(\x03\x12\x13\n\x0b\x63\x61\x63he_write\x18\x04 \x01(\x03\"\xd8\x03\n\x03Run\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x0e\n\x06run_id\x18\x02 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x03 \x01(\t\x12\x13\n\x0bsession_key\x18\x04 \x01(\t\x12%\n\x05state\x18\x05 \x01(\x0e\x32\x16.clawplane.v1.RunState\x12\x1a\n\x07message\x18\x06 \x01(\tB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x12\x0c\n\x04text\x18\x07 \x01(\t\x12\x18\n\x05\x65rror\x18\x08 \x01(\tB\x04\xe0\xf3\x18\x01H\x01\x88\x01\x01\x12\x18\n\x0bmerged_into\x18\t \x01(\tH\x02\x88\x01\x01\x12(\n\x05usage\x18\n \x01(\x0b\x32\x13.clawplane.v1.UsageB\x04\xe0\xf3\x18\x01\x12.\n\nstarted_at\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12.\n\nupdated_at\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x32\n\x08\x65nded_at\x18\r \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x04\xe0\xf3\x18\x01\x12\x14\n\x07refused\x18\x0e \x01(\x08H\x03\x88\x01\x01\x42\n\n\x08_messageB\x08\n\x06_errorB\x0e\n\x0c_merged_intoB\n\n\x08_refused\"\x8b\x01\n\x12SendMessageRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x19\n\x0bsession_key\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x19\n\x07message\x18\x03 \x01(\tB\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x01\x12\x1d\n\x0fidempotency_key\x18\x04 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x0f\n\x07\x64\x65liver\x18\x05 \x01(\x08\"_\n\x13SendMessageResponse\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x0e\n\x06run_id\x18\x02 \x01(\t\x12\x10\n\x08repeated\x18\x03 \x01(\x08\x12\x15\n\x07payload\x18\x04 \x01(\x0c\x42\x04\xd8\xf3\x18\x01\"M\n\x0f\x41\x62ortRunRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x19\n\x0bsession_key\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x0e\n\x06run_id\x18\x03 \x01(\t\":\n\x10\x41\x62ortRunResponse\x12\x0f\n\x07run_ids\x18\x01 \x03(\t\x12\x15\n\x07payload\x18\x02 \x01(\x0c\x42\x04\xd8\xf3\x18\x01\"e\n\x0eWaitRunRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x14\n\x06run_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x1d\n\ntimeout_ms\x18\x03 \x01(\x03\x42\x04\xe8\xf3\x18\x01H\x00\x88\x01\x01\x42\r\n\x0b_timeout_ms\"\x90\x02\n\x0fWaitRunResponse\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x34\n\x06status\x18\x02 \x01(\x0e\x32$.clawplane.v1.WaitRunResponse.Status\x12\x15\n\x08\x65nded_at\x18\x03 \x01(\x03H\x00\x88\x01\x01\x12\x12\n\x05\x65rror\x18\x04 \x01(\tH\x01\x88\x01\x01\x12\x1e\n\x03run\x18\x05 \x01(\x0b\x32\x11.clawplane.v1.Run\"U\n\x06Status\x12\x16\n\x12STATUS_UNSPECIFIED\x10\x00\x12\r\n\tSTATUS_OK\x10\x01\x12\x10\n\x0cSTATUS_ERROR\x10\x02\x12\x12\n\x0eSTATUS_TIMEOUT\x10\x03\x42\x0b\n\t_ended_atB\x08\n\x06_error\"6\n\rGetRunRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x14\n\x06run_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\"\\\n\x0eGetRunResponse\x12\x1e\n\x03run\x18\x01 \x01(\x0b\x32\x11.clawplane.v1.Run\x12*\n\tfreshness\x18\x02 \x01(\x0b\x32\x17.clawplane.v1.Freshness\"\x93\x01\n\x0fListRunsRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x02 \x01(\t\x12\x13\n\x0bsession_key\x18\x03 \x01(\t\x12%\n\x05state\x18\x04 \x01(\x0e\x32\x16.clawplane.v1.RunState\x12\r\n\x05limit\x18\x05 \x01(\x05\x12\x12\n\npage_token\x18\x06 \x01(\t\"\x97\x01\n\x10ListRunsResponse\x12\x1f\n\x04runs\x18\x01 \x03(\x0b\x32\x11.clawplane.v1.Run\x12\"\n\x0fnext_page_token\x18\x02 \x01(\tB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x12*\n\tfreshness\x18\x03 \x01(\x0b\x32\x17.clawplane.v1.FreshnessB\x12\n\x10_next_page_token*\xc5\x01\n\x08RunState\x12\x19\n\x15RUN_STATE_UNSPECIFIED\x10\x00\x12\x15\n\x11RUN_STATE_RUNNING\x10\x01\x12\x15\n\x11RUN_STATE_WAITING\x10\x02\x12\x12\n\x0eRUN_STATE_DONE\x10\x03\x12\x14\n\x10RUN_STATE_FAILED\x10\x04\x12\x15\n\x11RUN_STATE_ABORTED\x10\x05\x12\x14\n\x10RUN_STATE_MERGED\x10\x06\x12\x19\n\x15RUN_STATE_INTERRUPTED\x10\x07\x32\xba\x03\n\nRunService\x12\\\n\x0bSendMessage\x12 .clawplane.v1.SendMessageRequest\x1a!.clawplane.v1.SendMessageResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x02\x12S\n\x08\x41\x62ortRun\x12\x1d.clawplane.v1.AbortRunRequest\x1a\x1e.clawplane.v1.AbortRunResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x02\x12U\n\x07WaitRun\x12\x1c.clawplane.v1.WaitRunRequest\x1a\x1d.clawplane.v1.WaitRunResponse\"\r\xc0\xf3\x18\x01\xc8\xf3\x18\x01\xd0\xf3\x18\xa4\x1c\x12M\n\x06GetRun\x12\x1b.clawplane.v1.GetRunRequest\x1a\x1c.clawplane.v1.GetRunResponse\"\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x01\x12S\n\x08ListRuns\x12\x1d.clawplane.v1.ListRunsRequest\x1a\x1e.clawplane.v1.ListRunsResponse\"\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x63lawplane/v1/run.proto\x12\x0c\x63lawplane.v1\x1a\x1a\x63lawplane/v1/options.proto\x1a\x19\x63lawplane/v1/status.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"q\n\x05Usage\x12\r\n\x05input\x18\x01 \x01(\x03\x12\x0e\n\x06output\x18\x02 \x01(\x03\x12\x12\n\ncache_read\x18\x03 \x01(\x03\x12\x13\n\x0b\x63\x61\x63he_write\x18\x04 \x01(\x03\x12\x17\n\x04\x63ost\x18\x05 \x01(\x01\x42\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x42\x07\n\x05_cost\"\xfc\x03\n\x03Run\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x0e\n\x06run_id\x18\x02 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x03 \x01(\t\x12\x13\n\x0bsession_key\x18\x04 \x01(\t\x12%\n\x05state\x18\x05 \x01(\x0e\x32\x16.clawplane.v1.RunState\x12\x1a\n\x07message\x18\x06 \x01(\tB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x12\x0c\n\x04text\x18\x07 \x01(\t\x12\x18\n\x05\x65rror\x18\x08 \x01(\tB\x04\xe0\xf3\x18\x01H\x01\x88\x01\x01\x12\x18\n\x0bmerged_into\x18\t \x01(\tH\x02\x88\x01\x01\x12(\n\x05usage\x18\n \x01(\x0b\x32\x13.clawplane.v1.UsageB\x04\xe0\xf3\x18\x01\x12.\n\nstarted_at\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12.\n\nupdated_at\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x32\n\x08\x65nded_at\x18\r \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x04\xe0\xf3\x18\x01\x12\x14\n\x07refused\x18\x0e \x01(\x08H\x03\x88\x01\x01\x12\x18\n\x05model\x18\x0f \x01(\tB\x04\xe0\xf3\x18\x01H\x04\x88\x01\x01\x42\n\n\x08_messageB\x08\n\x06_errorB\x0e\n\x0c_merged_intoB\n\n\x08_refusedB\x08\n\x06_model\"\x8b\x01\n\x12SendMessageRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x19\n\x0bsession_key\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x19\n\x07message\x18\x03 \x01(\tB\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x01\x12\x1d\n\x0fidempotency_key\x18\x04 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x0f\n\x07\x64\x65liver\x18\x05 \x01(\x08\"_\n\x13SendMessageResponse\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x0e\n\x06run_id\x18\x02 \x01(\t\x12\x10\n\x08repeated\x18\x03 \x01(\x08\x12\x15\n\x07payload\x18\x04 \x01(\x0c\x42\x04\xd8\xf3\x18\x01\"M\n\x0f\x41\x62ortRunRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x19\n\x0bsession_key\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x0e\n\x06run_id\x18\x03 \x01(\t\":\n\x10\x41\x62ortRunResponse\x12\x0f\n\x07run_ids\x18\x01 \x03(\t\x12\x15\n\x07payload\x18\x02 \x01(\x0c\x42\x04\xd8\xf3\x18\x01\"e\n\x0eWaitRunRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x14\n\x06run_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x1d\n\ntimeout_ms\x18\x03 \x01(\x03\x42\x04\xe8\xf3\x18\x01H\x00\x88\x01\x01\x42\r\n\x0b_timeout_ms\"\x90\x02\n\x0fWaitRunResponse\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x34\n\x06status\x18\x02 \x01(\x0e\x32$.clawplane.v1.WaitRunResponse.Status\x12\x15\n\x08\x65nded_at\x18\x03 \x01(\x03H\x00\x88\x01\x01\x12\x12\n\x05\x65rror\x18\x04 \x01(\tH\x01\x88\x01\x01\x12\x1e\n\x03run\x18\x05 \x01(\x0b\x32\x11.clawplane.v1.Run\"U\n\x06Status\x12\x16\n\x12STATUS_UNSPECIFIED\x10\x00\x12\r\n\tSTATUS_OK\x10\x01\x12\x10\n\x0cSTATUS_ERROR\x10\x02\x12\x12\n\x0eSTATUS_TIMEOUT\x10\x03\x42\x0b\n\t_ended_atB\x08\n\x06_error\"6\n\rGetRunRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x14\n\x06run_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\"\\\n\x0eGetRunResponse\x12\x1e\n\x03run\x18\x01 \x01(\x0b\x32\x11.clawplane.v1.Run\x12*\n\tfreshness\x18\x02 \x01(\x0b\x32\x17.clawplane.v1.Freshness\"\x93\x01\n\x0fListRunsRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x02 \x01(\t\x12\x13\n\x0bsession_key\x18\x03 \x01(\t\x12%\n\x05state\x18\x04 \x01(\x0e\x32\x16.clawplane.v1.RunState\x12\r\n\x05limit\x18\x05 \x01(\x05\x12\x12\n\npage_token\x18\x06 \x01(\t\"\x97\x01\n\x10ListRunsResponse\x12\x1f\n\x04runs\x18\x01 \x03(\x0b\x32\x11.clawplane.v1.Run\x12\"\n\x0fnext_page_token\x18\x02 \x01(\tB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x12*\n\tfreshness\x18\x03 \x01(\x0b\x32\x17.clawplane.v1.FreshnessB\x12\n\x10_next_page_token*\xc5\x01\n\x08RunState\x12\x19\n\x15RUN_STATE_UNSPECIFIED\x10\x00\x12\x15\n\x11RUN_STATE_RUNNING\x10\x01\x12\x15\n\x11RUN_STATE_WAITING\x10\x02\x12\x12\n\x0eRUN_STATE_DONE\x10\x03\x12\x14\n\x10RUN_STATE_FAILED\x10\x04\x12\x15\n\x11RUN_STATE_ABORTED\x10\x05\x12\x14\n\x10RUN_STATE_MERGED\x10\x06\x12\x19\n\x15RUN_STATE_INTERRUPTED\x10\x07\x32\xba\x03\n\nRunService\x12\\\n\x0bSendMessage\x12 .clawplane.v1.SendMessageRequest\x1a!.clawplane.v1.SendMessageResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x02\x12S\n\x08\x41\x62ortRun\x12\x1d.clawplane.v1.AbortRunRequest\x1a\x1e.clawplane.v1.AbortRunResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x02\x12U\n\x07WaitRun\x12\x1c.clawplane.v1.WaitRunRequest\x1a\x1d.clawplane.v1.WaitRunResponse\"\r\xc0\xf3\x18\x01\xc8\xf3\x18\x01\xd0\xf3\x18\xa4\x1c\x12M\n\x06GetRun\x12\x1b.clawplane.v1.GetRunRequest\x1a\x1c.clawplane.v1.GetRunResponse\"\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x01\x12S\n\x08ListRuns\x12\x1d.clawplane.v1.ListRunsRequest\x1a\x1e.clawplane.v1.ListRunsResponse\"\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'clawplane.v1.run_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_USAGE'].fields_by_name['cost']._loaded_options = None
+  _globals['_USAGE'].fields_by_name['cost']._serialized_options = b'\340\363\030\001'
   _globals['_RUN'].fields_by_name['message']._loaded_options = None
   _globals['_RUN'].fields_by_name['message']._serialized_options = b'\340\363\030\001'
   _globals['_RUN'].fields_by_name['error']._loaded_options = None
@@ -42,6 +44,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_RUN'].fields_by_name['usage']._serialized_options = b'\340\363\030\001'
   _globals['_RUN'].fields_by_name['ended_at']._loaded_options = None
   _globals['_RUN'].fields_by_name['ended_at']._serialized_options = b'\340\363\030\001'
+  _globals['_RUN'].fields_by_name['model']._loaded_options = None
+  _globals['_RUN'].fields_by_name['model']._serialized_options = b'\340\363\030\001'
   _globals['_SENDMESSAGEREQUEST'].fields_by_name['session_key']._loaded_options = None
   _globals['_SENDMESSAGEREQUEST'].fields_by_name['session_key']._serialized_options = b'\300\363\030\001'
   _globals['_SENDMESSAGEREQUEST'].fields_by_name['message']._loaded_options = None
@@ -72,34 +76,34 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_RUNSERVICE'].methods_by_name['GetRun']._serialized_options = b'\300\363\030\001\310\363\030\001'
   _globals['_RUNSERVICE'].methods_by_name['ListRuns']._loaded_options = None
   _globals['_RUNSERVICE'].methods_by_name['ListRuns']._serialized_options = b'\300\363\030\001\310\363\030\001'
-  _globals['_RUNSTATE']._serialized_start=1895
-  _globals['_RUNSTATE']._serialized_end=2092
+  _globals['_RUNSTATE']._serialized_start=1965
+  _globals['_RUNSTATE']._serialized_end=2162
   _globals['_USAGE']._serialized_start=128
-  _globals['_USAGE']._serialized_end=207
-  _globals['_RUN']._serialized_start=210
-  _globals['_RUN']._serialized_end=682
-  _globals['_SENDMESSAGEREQUEST']._serialized_start=685
-  _globals['_SENDMESSAGEREQUEST']._serialized_end=824
-  _globals['_SENDMESSAGERESPONSE']._serialized_start=826
-  _globals['_SENDMESSAGERESPONSE']._serialized_end=921
-  _globals['_ABORTRUNREQUEST']._serialized_start=923
-  _globals['_ABORTRUNREQUEST']._serialized_end=1000
-  _globals['_ABORTRUNRESPONSE']._serialized_start=1002
-  _globals['_ABORTRUNRESPONSE']._serialized_end=1060
-  _globals['_WAITRUNREQUEST']._serialized_start=1062
-  _globals['_WAITRUNREQUEST']._serialized_end=1163
-  _globals['_WAITRUNRESPONSE']._serialized_start=1166
-  _globals['_WAITRUNRESPONSE']._serialized_end=1438
-  _globals['_WAITRUNRESPONSE_STATUS']._serialized_start=1330
-  _globals['_WAITRUNRESPONSE_STATUS']._serialized_end=1415
-  _globals['_GETRUNREQUEST']._serialized_start=1440
-  _globals['_GETRUNREQUEST']._serialized_end=1494
-  _globals['_GETRUNRESPONSE']._serialized_start=1496
-  _globals['_GETRUNRESPONSE']._serialized_end=1588
-  _globals['_LISTRUNSREQUEST']._serialized_start=1591
-  _globals['_LISTRUNSREQUEST']._serialized_end=1738
-  _globals['_LISTRUNSRESPONSE']._serialized_start=1741
-  _globals['_LISTRUNSRESPONSE']._serialized_end=1892
-  _globals['_RUNSERVICE']._serialized_start=2095
-  _globals['_RUNSERVICE']._serialized_end=2537
+  _globals['_USAGE']._serialized_end=241
+  _globals['_RUN']._serialized_start=244
+  _globals['_RUN']._serialized_end=752
+  _globals['_SENDMESSAGEREQUEST']._serialized_start=755
+  _globals['_SENDMESSAGEREQUEST']._serialized_end=894
+  _globals['_SENDMESSAGERESPONSE']._serialized_start=896
+  _globals['_SENDMESSAGERESPONSE']._serialized_end=991
+  _globals['_ABORTRUNREQUEST']._serialized_start=993
+  _globals['_ABORTRUNREQUEST']._serialized_end=1070
+  _globals['_ABORTRUNRESPONSE']._serialized_start=1072
+  _globals['_ABORTRUNRESPONSE']._serialized_end=1130
+  _globals['_WAITRUNREQUEST']._serialized_start=1132
+  _globals['_WAITRUNREQUEST']._serialized_end=1233
+  _globals['_WAITRUNRESPONSE']._serialized_start=1236
+  _globals['_WAITRUNRESPONSE']._serialized_end=1508
+  _globals['_WAITRUNRESPONSE_STATUS']._serialized_start=1400
+  _globals['_WAITRUNRESPONSE_STATUS']._serialized_end=1485
+  _globals['_GETRUNREQUEST']._serialized_start=1510
+  _globals['_GETRUNREQUEST']._serialized_end=1564
+  _globals['_GETRUNRESPONSE']._serialized_start=1566
+  _globals['_GETRUNRESPONSE']._serialized_end=1658
+  _globals['_LISTRUNSREQUEST']._serialized_start=1661
+  _globals['_LISTRUNSREQUEST']._serialized_end=1808
+  _globals['_LISTRUNSRESPONSE']._serialized_start=1811
+  _globals['_LISTRUNSRESPONSE']._serialized_end=1962
+  _globals['_RUNSERVICE']._serialized_start=2165
+  _globals['_RUNSERVICE']._serialized_end=2607
 # @@protoc_insertion_point(module_scope)

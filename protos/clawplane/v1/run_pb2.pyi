@@ -32,19 +32,21 @@ RUN_STATE_MERGED: RunState
 RUN_STATE_INTERRUPTED: RunState
 
 class Usage(_message.Message):
-    __slots__ = ("input", "output", "cache_read", "cache_write")
+    __slots__ = ("input", "output", "cache_read", "cache_write", "cost")
     INPUT_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_FIELD_NUMBER: _ClassVar[int]
     CACHE_READ_FIELD_NUMBER: _ClassVar[int]
     CACHE_WRITE_FIELD_NUMBER: _ClassVar[int]
+    COST_FIELD_NUMBER: _ClassVar[int]
     input: int
     output: int
     cache_read: int
     cache_write: int
-    def __init__(self, input: _Optional[int] = ..., output: _Optional[int] = ..., cache_read: _Optional[int] = ..., cache_write: _Optional[int] = ...) -> None: ...
+    cost: float
+    def __init__(self, input: _Optional[int] = ..., output: _Optional[int] = ..., cache_read: _Optional[int] = ..., cache_write: _Optional[int] = ..., cost: _Optional[float] = ...) -> None: ...
 
 class Run(_message.Message):
-    __slots__ = ("profile", "run_id", "agent_id", "session_key", "state", "message", "text", "error", "merged_into", "usage", "started_at", "updated_at", "ended_at", "refused")
+    __slots__ = ("profile", "run_id", "agent_id", "session_key", "state", "message", "text", "error", "merged_into", "usage", "started_at", "updated_at", "ended_at", "refused", "model")
     PROFILE_FIELD_NUMBER: _ClassVar[int]
     RUN_ID_FIELD_NUMBER: _ClassVar[int]
     AGENT_ID_FIELD_NUMBER: _ClassVar[int]
@@ -59,6 +61,7 @@ class Run(_message.Message):
     UPDATED_AT_FIELD_NUMBER: _ClassVar[int]
     ENDED_AT_FIELD_NUMBER: _ClassVar[int]
     REFUSED_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
     profile: str
     run_id: str
     agent_id: str
@@ -73,7 +76,8 @@ class Run(_message.Message):
     updated_at: _timestamp_pb2.Timestamp
     ended_at: _timestamp_pb2.Timestamp
     refused: bool
-    def __init__(self, profile: _Optional[str] = ..., run_id: _Optional[str] = ..., agent_id: _Optional[str] = ..., session_key: _Optional[str] = ..., state: _Optional[_Union[RunState, str]] = ..., message: _Optional[str] = ..., text: _Optional[str] = ..., error: _Optional[str] = ..., merged_into: _Optional[str] = ..., usage: _Optional[_Union[Usage, _Mapping]] = ..., started_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., updated_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., ended_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., refused: _Optional[bool] = ...) -> None: ...
+    model: str
+    def __init__(self, profile: _Optional[str] = ..., run_id: _Optional[str] = ..., agent_id: _Optional[str] = ..., session_key: _Optional[str] = ..., state: _Optional[_Union[RunState, str]] = ..., message: _Optional[str] = ..., text: _Optional[str] = ..., error: _Optional[str] = ..., merged_into: _Optional[str] = ..., usage: _Optional[_Union[Usage, _Mapping]] = ..., started_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., updated_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., ended_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., refused: _Optional[bool] = ..., model: _Optional[str] = ...) -> None: ...
 
 class SendMessageRequest(_message.Message):
     __slots__ = ("profile", "session_key", "message", "idempotency_key", "deliver")

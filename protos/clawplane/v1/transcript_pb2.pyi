@@ -12,16 +12,18 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class ChatMessage(_message.Message):
-    __slots__ = ("role", "text", "time", "json")
+    __slots__ = ("role", "text", "time", "json", "run_id")
     ROLE_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
     JSON_FIELD_NUMBER: _ClassVar[int]
+    RUN_ID_FIELD_NUMBER: _ClassVar[int]
     role: str
     text: str
     time: _timestamp_pb2.Timestamp
     json: bytes
-    def __init__(self, role: _Optional[str] = ..., text: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., json: _Optional[bytes] = ...) -> None: ...
+    run_id: str
+    def __init__(self, role: _Optional[str] = ..., text: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., json: _Optional[bytes] = ..., run_id: _Optional[str] = ...) -> None: ...
 
 class GetTranscriptRequest(_message.Message):
     __slots__ = ("profile", "agent_id", "session_key", "view", "limit", "scan_limit", "turn_limit", "include_thinking", "include_tools")

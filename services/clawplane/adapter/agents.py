@@ -1,6 +1,5 @@
 """Adds, renames and removes agents, and returns once the gateway obeys."""
 
-import hashlib
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,8 +8,8 @@ from itertools import count
 
 import msgspec
 
-from clawplane.adapter import gateway_config, permissions
-from clawplane.adapter.roster import Listed, Roster
+from clawplane.adapter import gateway_config, permissions, plain_agents
+from clawplane.adapter.roster import Listed, Roster, id_for
 from clawplane.adapter.runtime import Runtime, Undo, expect
 from clawplane.adapter.trash import Trash
 from clawplane.core.errors import (
@@ -21,7 +20,7 @@ from clawplane.core.errors import (
 from clawplane.core.openclaw import Json
 from clawplane.v1 import agent_pb2
 from clawplane.v1.permission_pb2 import COMMAND_MODE_ASK
-from clawplane.v1.profile_pb2 import CAPABILITY_AGENTS
+from clawplane.v1.profile_pb2 import CAPABILITY_AGENTS, CAPABILITY_MODELS
 
 _CALL_SECONDS = 60
 
@@ -34,14 +33,19 @@ class Agents:
         self, runtime: Runtime, request: agent_pb2.CreateAgentRequest
     ) -> agent_pb2.CreateAgentResponse:
         runtime.require(CAPABILITY_AGENTS)
-        agent_id = _id_for(request.name)
+        payload = {"ok": True, "name": request.name}
         async with runtime.all_or_nothing() as on_failure:
-            await self._trash.settle(runtime, agent_id)
-            roster = await require_absent(runtime, agent_id)
-            workspace = await self._fresh_workspace(runtime, roster, agent_id)
-            ask = runtime.driver.dialect.policy_for(COMMAND_MODE_ASK)._asdict()
-            await add(runtime, Listed(agent_id, request.name, workspace=workspace), ask, on_failure)
-        payload = {"ok": True, "agentId": agent_id, "name": request.name, "workspace": workspace}
+            if runtime.driver.dialect.is_openclaw:
+                await self._trash.settle(runtime, agent_id := id_for(request.name))
+                roster = await require_absent(runtime, agent_id)
+                workspace = await self._fresh_workspace(runtime, roster, agent_id)
+                ask = runtime.driver.dialect.policy_for(COMMAND_MODE_ASK)._asdict()
+                agent = Listed(agent_id, request.name, workspace=workspace)
+                await add(runtime, agent, ask, on_failure)
+                payload["workspace"] = workspace
+            else:
+                agent_id = await plain_agents.create(runtime, request.name)
+        payload["agentId"] = agent_id
         return agent_pb2.CreateAgentResponse(
             agent_id=agent_id, payload=msgspec.json.encode(payload)
         )
@@ -54,6 +58,19 @@ class Agents:
                 payload=await _rename(runtime, request.agent_id, request.name)
             )
 
+    async def set_agent_model(
+        self, runtime: Runtime, request: agent_pb2.SetAgentModelRequest
+    ) -> agent_pb2.SetAgentModelResponse:
+        runtime.require(CAPABILITY_MODELS)
+        async with runtime.all_or_nothing():
+            agent_id = (await runtime.roster()).require(request.agent_id).id
+            if runtime.driver.dialect.is_openclaw:
+                await _set_model(runtime, agent_id, request.model)
+            else:
+                await runtime.call("agents.update", {"agentId": agent_id, "model": request.model})
+            agent = (await runtime.roster()).require(agent_id)
+        return agent_pb2.SetAgentModelResponse(model=agent.model_name)
+
     async def _fresh_workspace(self, runtime: Runtime, roster: Roster, agent_id: str) -> str:
         """Beside the gateway's config, and never the folder that a deleted agent has left there."""
         path = (await gateway_config.snapshot_of(runtime)).path
@@ -64,14 +81,6 @@ class Agents:
         taken |= {agent.workspace or "" for agent in roster.agents}
         names = (f"{folder}workspace-{agent_id}{f'-{n}' if n > 1 else ''}" for n in count(1))
         return next(name for name in names if name not in taken)
-
-
-def _id_for(name: str) -> str:
-    """A gateway makes ids of ASCII alone, so a name in another script is told apart by a hash."""
-    slug = re.sub(r"[^a-z0-9_-]+", "-", name.lower()).strip("-_")[:56].strip("-_")
-    if slug and not any(letter.isalnum() and not letter.isascii() for letter in name):
-        return slug
-    return f"{slug or 'agent'}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
 
 
 async def require_absent(runtime: Runtime, agent_id: str) -> Roster:
@@ -111,6 +120,15 @@ async def _rename(runtime: Runtime, agent_id: str, name: str) -> bytes:
     payload = await runtime.persist(partial(runtime.call, "agents.update", params, _CALL_SECONDS))
     await runtime.wait_for(renamed, "rename the agent")
     return payload
+
+
+async def _set_model(runtime: Runtime, agent_id: str, model: str) -> None:
+    def change(entry: Json) -> None:
+        old = entry.pop("model", None)
+        if model:  # its fallbacks stay
+            entry["model"] = {**old, "primary": model} if isinstance(old, dict) else model
+
+    await gateway_config.edit_agent(runtime, agent_id, change)
 
 
 async def remove(runtime: Runtime, agent_id: str) -> Json:

@@ -1,4 +1,4 @@
-"""clawplane.toml: profiles that are defined in a file."""
+"""clawplane.toml: profiles that are defined in a file, and prices."""
 
 import logging
 import re
@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from clawplane.adapter.prices import Price
 from clawplane.adapter.profile import Profile, checked
 from clawplane.core.errors import InvalidArgument, Misconfigured
 from clawplane.core.files import read_text
@@ -19,21 +20,43 @@ _UNUSED_TABLES = ("agents", "memory")
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
 
 
-def read_config(path: Path, environ: Mapping[str, str]) -> dict[str, Profile]:
+class Config(msgspec.Struct):
+    profiles: dict[str, Profile] = {}
+    prices: dict[str, Price] = {}
+
+
+def read_config(path: Path, environ: Mapping[str, str]) -> Config:
     try:
         tables = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise Misconfigured(f"{path} is not valid TOML: {error}.") from None
-    profiles = tables.pop("profiles", {})
+    profiles, prices = tables.pop("profiles", {}), tables.pop("prices", {})
     for name in tables:
         if name not in _UNUSED_TABLES:
             raise Misconfigured(
-                f"{path} has an unknown key {name!r}.", remedy="Profiles go in [profiles.NAME]."
+                f"{path} has an unknown key {name!r}.",
+                remedy='Profiles go in [profiles.NAME], and prices in [prices."MODEL"].',
             )
         logger.warning("%s: this version of Clawplane does not use [%s].", path, name)
     if not isinstance(profiles, dict):
         raise Misconfigured(f"{path}: write each profile as a table, [profiles.NAME].")
-    return {name: _profile(path, name, table, environ) for name, table in profiles.items()}
+    if not isinstance(prices, dict):
+        raise Misconfigured(f'{path}: write each price as a table, [prices."MODEL"].')
+    return Config(
+        {name: _profile(path, name, table, environ) for name, table in profiles.items()},
+        {model: _price(path, model, table) for model, table in prices.items()},
+    )
+
+
+def _price(path: Path, model: str, table: object) -> Price:
+    try:
+        return msgspec.convert(table, Price)
+    except msgspec.ValidationError as error:
+        raise Misconfigured(
+            f'{path}, [prices."{model}"]: {error}.',
+            remedy="A price has the numbers input and output, and may have cache_read and"
+            " cache_write, in dollars for a million tokens. Quote a model's name if it has a dot.",
+        ) from None
 
 
 def _profile(path: Path, name: str, table: object, environ: Mapping[str, str]) -> Profile:

@@ -103,6 +103,8 @@ async def restore_cron_jobs(
 
 async def jobs_of(runtime: Runtime, agent_id: str) -> dict[str, CronJob]:
     """By id."""
+    if CAPABILITY_CRON not in runtime.driver.capabilities:
+        return {}
     jobs = await _all_jobs(runtime.ask, True)
     return {job["id"]: _recipe(job) for job in jobs if _belongs(job, agent_id)}
 

@@ -1,16 +1,16 @@
 """Deletes agents, and brings them back."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 
 import msgspec
 
-from clawplane.adapter import agents, cron, gateway_config, permissions
+from clawplane.adapter import agents, cron, gateway_config, permissions, plain_agents
 from clawplane.adapter.disk import NO_FOLDER, Disk
 from clawplane.adapter.roster import Listed, Roster
-from clawplane.adapter.runtime import Runtime
+from clawplane.adapter.runtime import Runtime, Undo
 from clawplane.adapter.store import Record
 from clawplane.adapter.trash import Trash, jobs_in, location
 from clawplane.core.clock import to_timestamp
@@ -72,16 +72,12 @@ class Deletions:
             )
             if record is None:
                 raise NotFound(f"The trash has no agent {request.agent_id!r}.", field="agentId")
-            agent_id = record.agent_id
-            await agents.require_absent(runtime, agent_id)
+            await agents.require_absent(runtime, agent_id := record.agent_id)
             moved = await self._trash.take_back(record, on_failure)
-            agent = Listed(agent_id, record.name, workspace=record.workspace)
-            # It may run nothing until it has its own tools and sandbox again.
-            closed = runtime.driver.dialect.policy_for(COMMAND_MODE_OFF)._asdict()
-            await agents.add(runtime, agent, closed, on_failure)
-            await gateway_config.edit(runtime, partial(_put_back, runtime, record))
-            await permissions.edit_approvals(runtime, agent_id, lambda _: record.approvals)
-            await cron.add_all(runtime, jobs_in(record), on_failure)
+            if runtime.driver.dialect.is_openclaw:
+                await _restore(runtime, record, on_failure)
+            else:
+                agent_id = await plain_agents.restore(runtime, record)
             await self._trash.forget(record)
         return trash_pb2.RestoreAgentResponse(
             agent_id=agent_id, restored=_moves(moved), note=record.note
@@ -151,6 +147,16 @@ async def _deletable(runtime: Runtime, agent_id: str) -> tuple[Roster, Listed]:
     if agent.id in ("main", roster.default_id):
         raise InvalidArgument(f'"{agent.id}" cannot be deleted', field="agentId")
     return roster, agent
+
+
+async def _restore(runtime: Runtime, record: Record, on_failure: Callable[[Undo], None]) -> None:
+    agent = Listed(record.agent_id, record.name, workspace=record.workspace)
+    # It may run nothing until it has its own tools and sandbox again.
+    closed = runtime.driver.dialect.policy_for(COMMAND_MODE_OFF)._asdict()
+    await agents.add(runtime, agent, closed, on_failure)
+    await gateway_config.edit(runtime, partial(_put_back, runtime, record))
+    await permissions.edit_approvals(runtime, agent.id, lambda _: record.approvals)
+    await cron.add_all(runtime, jobs_in(record), on_failure)
 
 
 def _put_back(runtime: Runtime, record: Record, config: Json) -> None:

@@ -8,7 +8,8 @@ from typing import Any
 
 import msgspec
 
-from clawplane.adapter.profile import Profile, checked, gateway_url
+from clawplane.adapter.profile import Profile, checked
+from clawplane.adapter.urls import gateway_url
 from clawplane.core.errors import InvalidArgument, Misconfigured
 from clawplane.core.files import read_text
 from clawplane.v1.profile_pb2 import PutProfileRequest

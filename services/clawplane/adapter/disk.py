@@ -26,7 +26,7 @@ class Disk:
 
     @classmethod
     def of(cls, runtime: Runtime) -> "Disk | None":
-        folder = runtime.profile.folder
+        folder = runtime.profile.folder if runtime.driver.dialect.is_openclaw else ""
         return cls(Path(folder).resolve(), runtime.driver.state_dir) if folder else None
 
     def locate(self, path: str) -> Path | None:

@@ -16,10 +16,12 @@ SLOW_CALL_SECONDS = 605.0
 class Driver(Protocol):
     """Speaks OpenClaw's methods and events for a runtime, whatever that runtime speaks itself."""
 
-    capabilities: tuple[Capability, ...]
     # As of the last connection.
     dialect: Dialect
     state_dir: str
+
+    @property
+    def capabilities(self) -> tuple[Capability, ...]: ...
 
     async def run(self) -> None:
         """Keeps the runtime connected until cancelled, and reports to the profile's journal."""

@@ -10,7 +10,7 @@ from clawplane.adapter.permissions import Approvals
 from clawplane.adapter.previews import previews_of
 from clawplane.adapter.roster import Listed, Roster
 from clawplane.adapter.runtime import UNREACHABLE, Live, Runtime
-from clawplane.adapter.session_list import SessionList, SessionRow
+from clawplane.adapter.session_list import SessionList, SessionRow, settings_of
 from clawplane.core.errors import PlaneError, RuntimeRefused
 from clawplane.core.openclaw import Json
 from clawplane.v1.agent_pb2 import ListAgentsRequest, ListAgentsResponse
@@ -36,6 +36,7 @@ async def get_fleet(
         else:
             await runtime.settled()
             activity = await _from_the_log(runtime, response)
+            await _add_settings(runtime, fleet)
     except (*UNREACHABLE, RuntimeRefused) as error:
         refused = isinstance(error, RuntimeRefused)
         if refused and "missing scope" not in error.message:
@@ -91,11 +92,27 @@ async def _from_the_log(runtime: Runtime, response: GetFleetResponse) -> dict[st
     response.freshness.CopyFrom(listed.freshness)
     fleet = response.result
     for agent in listed.agents:
-        fleet.seeds.add(agent_id=agent.agent_id, name=agent.name, session_key=agent.session_key)
+        fleet.seeds.add(
+            agent_id=agent.agent_id,
+            name=agent.name,
+            session_key=agent.session_key,
+            model=agent.model or None,
+        )
         fleet.session_created_agent_ids.append(agent.agent_id)
         if CAPABILITY_HISTORY not in runtime.driver.capabilities:  # it has no settings to sync
             fleet.session_settings_synced_agent_ids.append(agent.agent_id)
     return {agent.agent_id: agent.last_active_at.ToMilliseconds() for agent in listed.agents}
+
+
+async def _add_settings(runtime: Runtime, fleet: Fleet) -> None:
+    """The UI names a model with its provider in front."""
+    settings = await settings_of(runtime)
+    for seed in fleet.seeds:
+        session = settings.get(seed.session_key.lower(), SessionRow())
+        if model := session.model or seed.model:
+            seed.model = f"{session.model_provider or runtime.profile.kind}/{model}"
+        if session.thinking_level:
+            seed.thinking_level = session.thinking_level
 
 
 async def _summarise(runtime: Runtime, fleet: Fleet, activity: Mapping[str, int]) -> None:

@@ -4,9 +4,11 @@ import asyncio
 import logging
 
 from google.protobuf.message import Message
+from msgspec.structs import asdict
 
 from clawplane.adapter.masking import Mask
 from clawplane.adapter.outbox import Outbox
+from clawplane.adapter.prices import Prices, Spent
 from clawplane.adapter.reads import CONFIG, SharedReads
 from clawplane.adapter.roster import Roster
 from clawplane.core import addresses
@@ -14,13 +16,14 @@ from clawplane.core.client import Client
 from clawplane.core.clock import to_timestamp
 from clawplane.core.documents import gateway_document, own_document
 from clawplane.core.errors import GatewayUnavailable
-from clawplane.v1.event_pb2 import RuntimeAgents
+from clawplane.v1.event_pb2 import RuntimeAgents, RunUsage
 from clawplane.v1.log_pb2 import (
     GetOpenWorkRequest,
     GetOpenWorkResponse,
     ListMessagesRequest,
     ListMessagesResponse,
 )
+from clawplane.v1.run_pb2 import Usage
 from clawplane.v1.status_pb2 import STATUS_CONNECTED, STATUS_CONNECTING, Connection
 
 logger = logging.getLogger(__name__)
@@ -28,7 +31,13 @@ logger = logging.getLogger(__name__)
 
 class Journal:
     def __init__(
-        self, profile: str, connection: Connection, outbox: Outbox, client: Client, mask: Mask
+        self,
+        profile: str,
+        connection: Connection,
+        outbox: Outbox,
+        client: Client,
+        mask: Mask,
+        prices: Prices,
     ) -> None:
         self.profile = profile
         self.outbox = outbox
@@ -40,6 +49,7 @@ class Journal:
         # Names the runtime connection that events come from.
         self.epoch = ""
         self.mask = mask
+        self._prices = prices
         self._roster: RuntimeAgents | None = None
         self._default_agent = "main"
         self._main_sessions: dict[str, str] = {}
@@ -102,6 +112,20 @@ class Journal:
     def recover(self, name: str, payload: object) -> None:
         """Logs an event that the runtime would have sent, unless the log already knows as much."""
         self.outbox.write(gateway_document(self.profile, name, payload, None, self.epoch, True))
+
+    async def spend(self, event: RunUsage, *calls: Spent) -> None:
+        """Logs the event with the calls' sum. With no calls, it says that some went uncounted."""
+        self.write(await self.priced(event, *calls))
+
+    async def priced(self, event: RunUsage, *calls: Spent) -> RunUsage:
+        if calls:
+            costs = [await self._prices.cost(self.profile, call) for call in calls]
+            counts = [asdict(call.tokens) for call in calls]
+            usage = Usage(**{name: sum(count[name] for count in counts) for name in counts[0]})
+            if None not in costs:
+                usage.cost = sum(filter(None, costs))
+            event.MergeFrom(RunUsage(model=calls[-1].model[:200], usage=usage))
+        return event
 
     async def open_work(
         self, session_key: str = "", ended_after: int | None = None

@@ -11,7 +11,7 @@ from clawplane.adapter.gateway.dialect import Policy
 from clawplane.adapter.roster import Roster
 from clawplane.adapter.runtime import Runtime, Undo
 from clawplane.adapter.session_list import SessionList
-from clawplane.core import addresses, openclaw
+from clawplane.core import addresses, codec, openclaw
 from clawplane.core.errors import InvalidArgument
 from clawplane.core.openclaw import Json
 from clawplane.v1 import permission_pb2
@@ -22,13 +22,14 @@ from clawplane.v1.permission_pb2 import (
     UpdatePermissionsRequest,
     UpdatePermissionsResponse,
 )
-from clawplane.v1.profile_pb2 import CAPABILITY_AGENTS
+from clawplane.v1.profile_pb2 import CAPABILITY_PERMISSIONS
 
 _MODES = {
     permission_pb2.EXEC_ROLE_CONSERVATIVE: permission_pb2.COMMAND_MODE_OFF,
     permission_pb2.EXEC_ROLE_COLLABORATIVE: permission_pb2.COMMAND_MODE_ASK,
     permission_pb2.EXEC_ROLE_AUTONOMOUS: permission_pb2.COMMAND_MODE_AUTO,
 }
+_CHOICES = ("commandMode", "webAccess", "fileTools")
 _EXEC_KEYS = ("mode", "security", "ask")
 _PAGE = 200
 
@@ -58,7 +59,11 @@ async def update_permissions(
     key = runtime.journal.full_key(request.session_key, request.agent_id)
     if addresses.agent_of(key) != request.agent_id.lower():
         raise InvalidArgument("sessionKey belongs to another agent.", field="sessionKey")
-    runtime.require(CAPABILITY_AGENTS)
+    runtime.require(CAPABILITY_PERMISSIONS)
+    if not runtime.driver.dialect.is_openclaw:
+        chosen = {key: value for key, value in codec.to_json(request).items() if key in _CHOICES}
+        await runtime.call("agents.update", {"agentId": request.agent_id, "permissions": chosen})
+        return UpdatePermissionsResponse()
     enabled = {
         "group:runtime": request.command_mode != permission_pb2.COMMAND_MODE_OFF,
         "group:web": request.web_access,
@@ -95,7 +100,7 @@ async def set_exec_approvals(
     if not (request.agent_id and request.role):
         field = "role" if request.agent_id else "agentId"
         raise InvalidArgument("agentId and valid role are required.", field=field)
-    runtime.require(CAPABILITY_AGENTS)
+    runtime.require(CAPABILITY_PERMISSIONS)
     async with runtime.all_or_nothing() as on_failure:
         agent_id = (await runtime.roster()).require(request.agent_id).id
         await set_mode(runtime, agent_id, _MODES[request.role], on_failure)

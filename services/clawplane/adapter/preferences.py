@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from clawplane.adapter.profile import studio_url
+from clawplane.adapter.urls import studio_url
 from clawplane.core.errors import InvalidArgument, TooLarge
 
 _MAX_BYTES = 2**20

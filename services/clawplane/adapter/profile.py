@@ -3,17 +3,21 @@
 import os
 import re
 from pathlib import PurePath
-from urllib.parse import urlsplit
 
 import msgspec
 
+from clawplane.adapter.urls import gateway_url, http_url, is_websocket
 from clawplane.core.errors import InvalidArgument
 
-KINDS = ("openclaw", "demo")
+KINDS = (
+    *("openclaw", "hermes", "claude-code", "anthropic", "openrouter"),
+    *("local", "claw3d", "custom", "demo"),
+)
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
-_SCHEMES = {"ws": "ws", "wss": "wss", "http": "ws", "https": "wss"}
 _MAX_TOKEN_LENGTH = 8192
+_ANTHROPIC = "https://api.anthropic.com"
+_URLS = {"anthropic": _ANTHROPIC, "claude-code": _ANTHROPIC, "openrouter": "https://openrouter.ai"}
 
 
 class Profile(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -26,6 +30,10 @@ class Profile(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
     def __repr__(self) -> str:
         return f"Profile({self.kind!r}, {self.url!r})"  # never the token
 
+    @property
+    def is_gateway(self) -> bool:
+        return is_websocket(self.url)
+
 
 def checked(name: str, profile: Profile) -> Profile:
     """Returns the profile in its stored form."""
@@ -33,58 +41,43 @@ def checked(name: str, profile: Profile) -> Profile:
         raise InvalidArgument(
             "name must be up to 64 lower-case letters, digits, - and _.", field="name"
         )
-    kind, token = (
-        profile.kind.strip().lower() or (name if name in KINDS else "openclaw"),
-        profile.token.strip(),
-    )
+    kind = profile.kind.strip().lower() or (name if name in KINDS else "openclaw")
     if kind not in KINDS:
         raise InvalidArgument(
             f"kind must be one of: {', '.join(KINDS)}. It is {kind[:40]!r}.", field="kind"
         )
-    if len(token) > _MAX_TOKEN_LENGTH:
-        raise InvalidArgument(
-            f"token must be at most {_MAX_TOKEN_LENGTH:,} characters.", field="token"
-        )
+    url = _url(kind, profile.url.strip())
+    folder = os.path.expanduser(profile.folder.strip())  # noqa: PTH111 (it never raises)
+    if folder and not PurePath(folder).is_absolute():
+        raise InvalidArgument("folder must be an absolute path.", field="folder")
+    return Profile(kind, url, _token(url, profile.token.strip()), profile.model.strip(), folder)
+
+
+def _url(kind: str, text: str) -> str:
+    """Claw3D's `demo` and `hermes` are gateways. Ours are too, when their address says so."""
+    if kind == "openclaw" or (kind in ("demo", "hermes") and is_websocket(text)):
+        return gateway_url(text)
     if kind != "demo":
-        folder = os.path.expanduser(profile.folder.strip())  # noqa: PTH111 (it never raises)
-        if folder and not PurePath(folder).is_absolute():
-            raise InvalidArgument("folder must be an absolute path.", field="folder")
-        return Profile(kind, gateway_url(profile.url), token, profile.model, folder)
-    if profile.url or token:
+        return http_url(text or _URLS.get(kind, ""))
+    if text:
         raise InvalidArgument(
-            "A demo profile has no url or token.",
-            remedy="For a gateway, use the kind openclaw.",
-            field="url" if profile.url else "token",
-        )
-    return Profile(kind, model=profile.model)
-
-
-def gateway_url(text: str) -> str:
-    """Takes an address as people paste it: with http://, or with no scheme."""
-    example = "Give the gateway's address, such as ws://127.0.0.1:18789."
-    text = text.strip()
-    if not text:
-        raise InvalidArgument("url is required.", remedy=example, field="url")
-    try:
-        parts = urlsplit(text if "://" in text else f"ws://{text}")
-        host, port = (parts.hostname or "").encode("idna"), parts.port
-    except ValueError:
-        host, port = b"", 0
-    if not host or port == 0 or parts.scheme not in _SCHEMES or re.search(r"\s", text):
-        raise InvalidArgument("url is not a WebSocket address.", remedy=example, field="url")
-    if "@" in parts.netloc or parts.query or parts.fragment:
-        # URLs are shown and logged, and these parts are where people put secrets.
-        raise InvalidArgument(
-            "url must not hold a user, password, query or fragment.",
-            remedy="Give the secret as token.",
+            "A demo profile has no url, or the ws:// address of Claw3D's demo gateway.",
+            remedy="For another runtime, give its kind.",
             field="url",
         )
-    path = "" if parts.path == "/" else parts.path
-    return f"{_SCHEMES[parts.scheme]}://{parts.netloc.lower()}{path}"
+    return ""
 
 
-def studio_url(url: str) -> str:
-    """A URL as OpenClaw Studio writes it, in which this machine has one name."""
-    return re.sub(
-        r"(?<=://)(127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?=[:/]|$)", "localhost", url.strip()
-    ).rstrip("/")
+def _token(url: str, token: str) -> str:
+    fault = ""
+    if len(token) > _MAX_TOKEN_LENGTH:
+        fault = f"token must be at most {_MAX_TOKEN_LENGTH:,} characters."
+    elif token and not url:
+        fault = "The built-in demo has no token."
+    elif not is_websocket(url):
+        token = re.sub(r"(?i)^bearer +", "", token)
+        if not (token.isascii() and token.isprintable()):
+            fault = "token must be one line of printable ASCII, as it travels in a header."
+    if fault:
+        raise InvalidArgument(fault, field="token")
+    return token

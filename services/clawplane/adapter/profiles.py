@@ -6,8 +6,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from clawplane.adapter.discovery import NAME
-from clawplane.adapter.profile import Profile, checked, gateway_url, studio_url
+from clawplane.adapter.profile import Profile, checked
 from clawplane.adapter.settings import DEMO, Settings, SettingsFile
+from clawplane.adapter.urls import gateway_url, studio_url
 from clawplane.core.addresses import unknown_profile
 from clawplane.core.errors import Conflict, TooLarge
 from clawplane.v1 import profile_pb2

@@ -1,5 +1,8 @@
 """A runtime's agents, as `agents.list` gives them."""
 
+import hashlib
+import re
+
 from clawplane.core import addresses, openclaw
 from clawplane.core.errors import NotFound
 from clawplane.v1.event_pb2 import RuntimeAgents
@@ -11,6 +14,10 @@ class Identity(openclaw.Shape):
     avatar_url: str | None = None
 
 
+class Choice(openclaw.Shape):
+    primary: str | None = None
+
+
 class Listed(openclaw.Shape):
     id: str
     name: str | None = None
@@ -19,6 +26,11 @@ class Listed(openclaw.Shape):
     default_permission_mode: str | None = None
     thinking_options: list[str] | None = None
     thinking_default: str | None = None
+    model: Choice | str | None = None
+
+    @property
+    def model_name(self) -> str | None:
+        return (self.model.primary if isinstance(self.model, Choice) else self.model) or None
 
     @property
     def title(self) -> str:
@@ -44,7 +56,20 @@ class Roster(openclaw.Shape):
     def to_event(self) -> RuntimeAgents:
         return RuntimeAgents(
             agents=[
-                RuntimeAgents.Entry(agent_id=a.id, name=a.title, session_key=self.main_session(a))
+                RuntimeAgents.Entry(
+                    agent_id=a.id,
+                    name=a.title,
+                    session_key=self.main_session(a),
+                    model=a.model_name,
+                )
                 for a in self.agents
             ]
         )
+
+
+def id_for(name: str) -> str:
+    """A gateway makes ids of ASCII alone, so a name in another script is told apart by a hash."""
+    slug = re.sub(r"[^a-z0-9_-]+", "-", name.lower()).strip("-_")[:56].strip("-_")
+    if slug and not any(letter.isalnum() and not letter.isascii() for letter in name):
+        return slug
+    return f"{slug or 'agent'}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"

@@ -9,6 +9,7 @@ from clawplane.adapter.driver import Driver
 from clawplane.adapter.journal import Journal
 from clawplane.adapter.masking import Mask
 from clawplane.adapter.outbox import Outbox
+from clawplane.adapter.prices import Prices
 from clawplane.adapter.profile import Profile
 from clawplane.adapter.profiles import Defined, Profiles
 from clawplane.adapter.runtime import Runtime
@@ -37,6 +38,7 @@ class Runtimes:
         make_driver: Callable[[Profile, Journal], Driver],
         outbox: Outbox,
         client: Client,
+        prices: Prices,
         unit: float,
     ) -> None:
         self.default = ""
@@ -44,6 +46,7 @@ class Runtimes:
         self._make_driver = make_driver
         self._outbox = outbox
         self._client = client
+        self._prices = prices
         self._unit = unit
         self._running: dict[str, Runtime] = {}
         self._turn = asyncio.Lock()
@@ -100,7 +103,9 @@ class Runtimes:
     def _start(self, name: str, defined: Defined) -> Runtime:
         profile = defined.profile
         first = _DISCONNECTED if defined.stopped else Connection(status=STATUS_CONNECTING)
-        journal = Journal(name, first, self._outbox, self._client, Mask(profile.token))
+        journal = Journal(
+            name, first, self._outbox, self._client, Mask(profile.token), self._prices
+        )
         driver = self._make_driver(profile, journal)
         task = None if defined.stopped else asyncio.create_task(_supervise(driver, journal))
         return Runtime(profile, journal, driver, task, self._unit)

@@ -1,6 +1,6 @@
 """The adapter's RPC handlers. Most are a function of one runtime, in their noun's module."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -23,13 +23,16 @@ from clawplane.adapter import (
     transcripts,
 )
 from clawplane.adapter.agents import Agents
+from clawplane.adapter.config import Config
 from clawplane.adapter.deletions import Deletions
-from clawplane.adapter.demo import DemoDriver
+from clawplane.adapter.direct.driver import DirectDriver
+from clawplane.adapter.direct.engine import Place
 from clawplane.adapter.driver import Driver
 from clawplane.adapter.gateway.driver import GatewayDriver
 from clawplane.adapter.gateway.identity import Device
 from clawplane.adapter.journal import Journal
 from clawplane.adapter.outbox import Outbox
+from clawplane.adapter.prices import Prices
 from clawplane.adapter.profile import Profile
 from clawplane.adapter.profiles import Profiles
 from clawplane.adapter.runs import Runs
@@ -67,7 +70,7 @@ _ON_A_RUNTIME: tuple[OnRuntime, ...] = (
 @dataclass(frozen=True)
 class Options:
     state_dir: Path
-    configured: Mapping[str, Profile] = field(default_factory=dict)
+    config: Config = field(default_factory=Config)
     discovered: Profile | None = None
     # Saved at start, as by PutProfile.
     gateway: profile_pb2.PutProfileRequest | None = None
@@ -86,17 +89,20 @@ async def running(options: Options, client: Client, address: str, key: str) -> A
         database = await stack.enter_async_context(
             open_database(options.state_dir / store.FILE_NAME)
         )
-        profiles = Profiles(settings, options.configured, options.discovered)
+        profiles = Profiles(settings, options.config.profiles, options.discovered)
         if options.gateway:
             await profiles.put(profiles.with_local_defaults(options.gateway))
 
         def make_driver(profile: Profile, journal: Journal) -> Driver:
-            if profile.kind == "demo":
-                return DemoDriver(journal, options.unit)
-            return GatewayDriver(profile, journal, device, options.unit)
+            if profile.is_gateway:
+                return GatewayDriver(profile, journal, device, options.unit)
+            folder = options.state_dir / "profiles" / journal.profile
+            return DirectDriver(Place(profile, folder, options.unit), journal, database)
 
         outbox = Outbox(client)
-        runtimes = Runtimes(profiles, make_driver, outbox, client, options.unit)
+        runtimes = Runtimes(
+            profiles, make_driver, outbox, client, Prices(options.config.prices), options.unit
+        )
         await runtimes.update()
         stack.push_async_callback(runtimes.close)
         trash = Trash(database)

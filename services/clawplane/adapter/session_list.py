@@ -1,7 +1,9 @@
 """A runtime's sessions, as `sessions.list` gives them."""
 
 from clawplane.adapter.gateway.dialect import Policy
+from clawplane.adapter.runtime import Runtime
 from clawplane.core import openclaw
+from clawplane.core.errors import PlaneError
 
 
 class SessionRow(openclaw.Shape):
@@ -25,3 +27,12 @@ class SessionRow(openclaw.Shape):
 class SessionList(openclaw.Shape):
     sessions: list[SessionRow] = []
     has_more: bool = False
+
+
+async def settings_of(runtime: Runtime) -> dict[str, SessionRow]:
+    """For a runtime whose sessions are listed from the log: what only it knows of them, by key."""
+    try:
+        listed = await runtime.read_as("sessions.list", {}, SessionList)
+    except PlaneError:
+        return {}
+    return {row.key.lower(): row for row in listed.sessions}

@@ -4,6 +4,7 @@ import msgspec
 
 from clawplane.adapter import gateway_config, permissions
 from clawplane.adapter.runtime import Runtime
+from clawplane.adapter.session_list import settings_of
 from clawplane.core import addresses, callers, codec
 from clawplane.core.clock import now_ms
 from clawplane.core.errors import InvalidArgument
@@ -31,6 +32,15 @@ async def list_sessions(runtime: Runtime, request: ListSessionsRequest) -> ListS
     request.profile = runtime.journal.profile
     query = ListHeardSessionsRequest(asked=request)
     heard = await runtime.journal.client.call(query, ListHeardSessionsResponse)
+    settings = {} if live.error else await settings_of(runtime)
+    for session in heard.sessions:
+        if row := settings.get(session.key):
+            model, provider = (row.model, row.model_provider) if row.model else (None, None)
+            session.MergeFrom(
+                session_pb2.Session(
+                    model=model, model_provider=provider, thinking_level=row.thinking_level
+                )
+            )
     rows = list(map(codec.to_json, heard.sessions))
     payload = {"ts": now_ms(), "count": len(rows), "hasMore": heard.has_more, "sessions": rows}
     return ListSessionsResponse(

@@ -12,7 +12,7 @@ from clawplane.core.errors import InvalidArgument, Unsupported
 from clawplane.core.openclaw import Json
 from clawplane.core.validation import require_each
 from clawplane.v1 import skill_pb2
-from clawplane.v1.profile_pb2 import CAPABILITY_AGENTS
+from clawplane.v1.profile_pb2 import CAPABILITY_SKILLS
 from clawplane.v1.skill_pb2 import ListSkillsResponse, SetSkillAllowlistRequest
 
 
@@ -61,7 +61,7 @@ async def set_skill_allowlist(
         if request.mode == SetSkillAllowlistRequest.MODE_ALL:
             del entry["skills"]
 
-    runtime.require(CAPABILITY_AGENTS)
+    runtime.require(CAPABILITY_SKILLS)
     async with runtime.all_or_nothing():
         agent = (await runtime.roster()).require(request.agent_id)
         await gateway_config.edit_agent(runtime, agent.id, change)

@@ -1,4 +1,4 @@
-"""adapter.db: what it takes to bring deleted agents back."""
+"""adapter.db: what it takes to bring deleted agents back, and the tables of `direct.records`."""
 
 import sqlite3
 
@@ -23,6 +23,17 @@ MIGRATIONS = (
     CREATE INDEX trash_open ON trash (settle_at) WHERE settle_at IS NOT NULL;
     CREATE INDEX trash_by_agent ON trash (profile, agent_id)
     """,
+    """
+    CREATE TABLE agents (profile TEXT, id TEXT, record BLOB NOT NULL, PRIMARY KEY (profile, id));
+    CREATE TABLE sessions (
+        profile TEXT,
+        key TEXT,
+        has_settings INTEGER NOT NULL,
+        record BLOB NOT NULL,
+        PRIMARY KEY (profile, key)
+    );
+    CREATE INDEX sessions_with_settings ON sessions (profile) WHERE has_settings
+    """,
 )
 
 
@@ -34,11 +45,13 @@ class Record(openclaw.Shape):
     agent_id: str
     at: int
     name: str
-    workspace: str
-    entry: Json
-    bindings: list[Json]
-    approvals: Json | None
-    jobs: list[Json]
+    workspace: str = ""
+    entry: Json = {}
+    bindings: list[Json] = []
+    approvals: Json | None = None
+    jobs: list[Json] = []
+    # Its instruction files, on a runtime that does not keep them in a folder.
+    files: dict[str, str] = {}
     # Pairs of where a folder was and where it is now. They are recorded before they are moved.
     moves: list[tuple[str, str]] = []
     # What a restore cannot bring back.

@@ -5,15 +5,16 @@ import msgspec
 from clawplane.adapter import fleet
 from clawplane.adapter.discovery import NAME
 from clawplane.adapter.gateway.connecting import connected
-from clawplane.adapter.gateway.failures import Trouble
 from clawplane.adapter.gateway.identity import Device
-from clawplane.adapter.profile import Profile, checked, gateway_url, studio_url
+from clawplane.adapter.profile import Profile, checked
 from clawplane.adapter.profiles import Profiles
 from clawplane.adapter.runtimes import Runtimes
 from clawplane.adapter.settings import SettingsFile
+from clawplane.adapter.trouble import Trouble
+from clawplane.adapter.urls import gateway_url, studio_url
 from clawplane.core import callers
 from clawplane.core.clock import now_ms, to_timestamp
-from clawplane.core.errors import InvalidArgument
+from clawplane.core.errors import Conflict, InvalidArgument
 from clawplane.v1 import studio_pb2
 from clawplane.v1.options_pb2 import ROLE_ADMIN
 from clawplane.v1.profile_pb2 import (
@@ -102,7 +103,9 @@ class Studio:
 
     async def _change_gateway(self, name: str, patch: StudioGateway) -> _Reconnect | None:
         defined = self._profiles.all()
-        chosen = name or (self._runtimes.default if self._runtimes.get("").profile.url else NAME)
+        chosen = name or (
+            self._runtimes.default if self._runtimes.get("").profile.is_gateway else NAME
+        )
         before = self._runtimes.get(chosen) if chosen in defined else None
         status = before.journal.connection.status if before else STATUS_STOPPED
         if not patch.url and (patch.HasField("url") or not before):
@@ -112,6 +115,8 @@ class Studio:
             return _Reconnect(reason="gateway_not_configured", previous_status=status)
 
         put = PutProfileRequest(name=chosen, default=not name)
+        if before and before.profile.url and not before.profile.is_gateway:
+            raise Conflict(f"The profile {chosen!r} is no gateway.", remedy="Name another profile.")
         if patch.url and not (
             before and studio_url(before.profile.url) == studio_url(gateway_url(patch.url))
         ):
@@ -156,4 +161,8 @@ class Studio:
 
 
 def _shown(profile: Profile | None) -> StudioGateway | None:
-    return StudioGateway(url=studio_url(profile.url), token="") if profile and profile.url else None
+    return (
+        StudioGateway(url=studio_url(profile.url), token="")
+        if profile and profile.is_gateway
+        else None
+    )

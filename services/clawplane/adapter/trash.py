@@ -13,7 +13,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from clawplane.adapter import cron, disk, gateway_config, store
+from clawplane.adapter import cron, disk, gateway_config, plain_agents, store
 from clawplane.adapter.disk import Disk, Move
 from clawplane.adapter.permissions import Approvals, edit_approvals
 from clawplane.adapter.roster import Listed, Roster
@@ -23,7 +23,13 @@ from clawplane.adapter.store import Record
 from clawplane.core import codec
 from clawplane.core.clock import now_ms
 from clawplane.core.database import Database
-from clawplane.core.errors import NotFound, PlaneError, RuntimeRefused, ServiceUnavailable
+from clawplane.core.errors import (
+    NotFound,
+    PlaneError,
+    RuntimeRefused,
+    ServiceUnavailable,
+    Unsupported,
+)
 from clawplane.v1.cron_pb2 import CronJob
 
 logger = logging.getLogger(__name__)
@@ -33,6 +39,7 @@ _SETTLE_EVERY_SECONDS = 5
 _KIND = "studio-delete-agent"
 _SECRETS_LOST = "The secrets in its config entry are not kept, as the gateway never shows them."
 _SESSIONS_LOST = "The gateway does not keep its conversations. They stay in the log and in search."
+_NEW_ID = f"It comes back under a new id. {_SESSIONS_LOST}"
 
 
 class Trash:
@@ -99,7 +106,8 @@ class Trash:
         except ServiceUnavailable as error:  # files that stay in place can be restored all the same
             record.moves = [(str(a), str(b)) for a, b in _paths(record) if b.exists()]
             record.note = f"{record.note or ''} {error}".strip()
-        with suppress(RuntimeRefused):  # protocol 4 drops the entry itself, and then guards its id
+        # Protocol 4 drops the entry itself, and then guards its id.
+        with suppress(RuntimeRefused, Unsupported):
             await edit_approvals(runtime, record.agent_id, lambda _: None)
         record.settle_at = None
         await self._run(store.save, record)
@@ -137,27 +145,30 @@ def location(runtime: Runtime, record: Record) -> str:
 
 
 async def _describe(runtime: Runtime, agent: Listed) -> Record:
-    config = (await gateway_config.snapshot_of(runtime)).written
-    bindings = [b for b in config.get("bindings") or () if b.get("agentId") == agent.id]
-    entry = runtime.driver.dialect.agent_entry(config, agent.id)
-    kept = gateway_config.without_masked(entry)
-    losses = {
-        _SESSIONS_LOST: runtime.driver.dialect.keeps_databases_open or not Disk.of(runtime),
-        _SECRETS_LOST: kept != entry,
-    }
-    return Record(
+    record = Record(
         id=f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{agent.id}-{uuid.uuid4()}",
         profile=runtime.journal.profile,
         agent_id=agent.id,
         at=now_ms(),
         name=agent.title,
         workspace=agent.workspace or "",
-        entry=kept,
-        note=" ".join(loss for loss, found in losses.items() if found) or None,
-        bindings=bindings,
-        approvals=(await runtime.ask("exec.approvals.get", {}, Approvals)).entry(agent.id),
-        jobs=[codec.to_plain(job) for job in (await cron.jobs_of(runtime, agent.id)).values()],
     )
+    if not runtime.driver.dialect.is_openclaw:
+        if runtime.profile.is_gateway:  # a direct runtime only hides the agent
+            record.files, record.note = await plain_agents.files_of(runtime, agent.id), _NEW_ID
+        return record
+    config = (await gateway_config.snapshot_of(runtime)).written
+    entry = runtime.driver.dialect.agent_entry(config, agent.id)
+    record.entry = gateway_config.without_masked(entry)
+    losses = {
+        _SESSIONS_LOST: runtime.driver.dialect.keeps_databases_open or not Disk.of(runtime),
+        _SECRETS_LOST: record.entry != entry,
+    }
+    record.note = " ".join(loss for loss, found in losses.items() if found) or None
+    record.bindings = [b for b in config.get("bindings") or () if b.get("agentId") == agent.id]
+    record.approvals = (await runtime.ask("exec.approvals.get", {}, Approvals)).entry(agent.id)
+    record.jobs = list(map(codec.to_plain, (await cron.jobs_of(runtime, agent.id)).values()))
+    return record
 
 
 def _plan(runtime: Runtime, roster: Roster, record: Record, kinds: tuple[str, ...]) -> list[Move]:

@@ -12,7 +12,7 @@ from typing import TextIO
 from clawplane.cli import output, remote
 from clawplane.cli.places import Place
 from clawplane.core import addresses, codec
-from clawplane.core.client import Client
+from clawplane.core.client import Client, all_pages
 from clawplane.core.errors import InvalidArgument, NotFound, PlaneError
 from clawplane.core.tasks import background
 from clawplane.v1 import approval_pb2, run_pb2
@@ -65,7 +65,7 @@ async def _find_agent(client: Client, address: str) -> Agent:
         if status.summary.status != STATUS_CONNECTING:
             break
         await asyncio.sleep(0.05)
-    agents = (await remote.all_pages(client, ListAgentsRequest(), ListAgentsResponse)).agents
+    agents = (await all_pages(client, ListAgentsRequest(), ListAgentsResponse)).agents
     for agent in agents:
         if agent.profile == status.profile and agent_id.lower() in ("", agent.agent_id.lower()):
             return agent

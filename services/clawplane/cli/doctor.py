@@ -13,11 +13,13 @@ import msgspec
 from clawplane.adapter import discovery, settings
 from clawplane.adapter import store as adapter_store
 from clawplane.adapter.config import read_config
+from clawplane.adapter.direct import kinds
+from clawplane.adapter.direct.engine import Place
 from clawplane.adapter.gateway import identity
 from clawplane.adapter.gateway.connecting import connected
-from clawplane.adapter.gateway.failures import Trouble
 from clawplane.adapter.profile import Profile
 from clawplane.adapter.profiles import Profiles
+from clawplane.adapter.trouble import Trouble
 from clawplane.cli import places, remote
 from clawplane.cli.output import line, print_json
 from clawplane.core import database
@@ -60,7 +62,7 @@ def examine(place: places.Place, config: Path | None, discover: bool, as_json: b
     if log.exists():
         check("event log", "intact", lambda: database.check(log, store.MIGRATIONS))
     if (trash := folder / adapter_store.FILE_NAME).exists():
-        check("trash", "intact", lambda: database.check(trash, adapter_store.MIGRATIONS))
+        check("agents and trash", "intact", lambda: database.check(trash, adapter_store.MIGRATIONS))
     found = None
     if discover and discovery.config_path(os.environ).is_file():
         path = str(discovery.config_path(os.environ))
@@ -72,7 +74,7 @@ def examine(place: places.Place, config: Path | None, discover: bool, as_json: b
         stopped = isinstance(error, ServiceUnavailable) and not place.address
         if stopped and saved and _is_free(folder):
             findings.append(Finding("server", True, "not running"))
-            profiles = Profiles(saved, configured or {}, found)
+            profiles = Profiles(saved, configured.profiles if configured else {}, found)
             if device := check("device key", "readable", lambda: identity.Device(folder, saved)):
                 findings += asyncio.run(_try_profiles(profiles, device))
         elif saved:
@@ -119,11 +121,14 @@ async def _ask_running_plane(client: Client) -> list[Finding]:
 
 async def _try_profiles(profiles: Profiles, device: identity.Device) -> list[Finding]:
     async def attempt(name: str, profile: Profile) -> Finding:
-        if profile.kind == "demo":
-            return Finding(f"profile {name}", True, "built in")
         try:
-            async with connected(profile, device) as gateway:
-                detail = f"{profile.url} speaks protocol {gateway.dialect.protocol}"
+            if profile.is_gateway:
+                async with connected(profile, device) as gateway:
+                    detail = f"{profile.url} speaks protocol {gateway.dialect.protocol}"
+            else:
+                async with kinds.engine_for(place := Place(profile, Path())) as engine:
+                    await kinds.probe(engine, place)
+                detail = f"{profile.url} answers" if profile.url else "built in"
         except Trouble as trouble:
             return Finding(f"profile {name}", False, trouble.error, trouble.remedy)
         return Finding(f"profile {name}", True, detail)

@@ -1,9 +1,8 @@
 """`clawplane agents`."""
 
 from clawplane.cli.output import note, print_json, print_table
-from clawplane.cli.remote import all_pages
 from clawplane.core import codec
-from clawplane.core.client import Client
+from clawplane.core.client import Client, all_pages
 from clawplane.v1.agent_pb2 import ListAgentsRequest, ListAgentsResponse
 
 

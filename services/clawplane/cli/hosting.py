@@ -163,10 +163,10 @@ def _adapter(
     setup: Setup, client: Client, address: str, key: str
 ) -> AbstractAsyncContextManager[int]:
     from clawplane.adapter import discovery
-    from clawplane.adapter.config import read_config
+    from clawplane.adapter.config import Config, read_config
     from clawplane.adapter.service import Options, running
 
-    configured = read_config(setup.config, os.environ) if setup.config else {}
+    configured = read_config(setup.config, os.environ) if setup.config else Config()
     found = None
     if setup.discover:
         try:

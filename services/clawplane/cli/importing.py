@@ -12,7 +12,8 @@ from rich.console import Console
 from rich.progress import Progress
 
 from clawplane.adapter import discovery
-from clawplane.adapter.profile import gateway_url, studio_url
+from clawplane.adapter.profile import Profile, checked
+from clawplane.adapter.urls import studio_url
 from clawplane.cli import places, studio_log
 from clawplane.cli.output import line, note, print_json
 from clawplane.cli.studio_log import Heard, StudioLog
@@ -130,7 +131,7 @@ async def _add(
         return ""
     existing = await _profiles(client)
     try:
-        url = studio_url(gateway_url(saved.url or ""))
+        url = studio_url(checked(discovery.NAME, Profile(kind, saved.url or "")).url)
         for profile in existing:
             if profile.kind == kind and studio_url(profile.url) == url:
                 return profile.name
@@ -139,7 +140,7 @@ async def _add(
         if name is None:
             raise Conflict(f"The names {kind} and {source}-{kind} are taken.")
         # Both programs keep their files inside the local gateway's state folder.
-        local = "://localhost" in url and (state / "openclaw.json").exists()
+        local = kind == "openclaw" and "://localhost" in url and (state / "openclaw.json").exists()
         request = profile_pb2.PutProfileRequest(
             name=name,
             kind=kind,

@@ -1,9 +1,8 @@
 """`clawplane approvals`."""
 
 from clawplane.cli.output import line, print_json, print_table
-from clawplane.cli.remote import all_pages
 from clawplane.core import codec
-from clawplane.core.client import Client
+from clawplane.core.client import Client, all_pages
 from clawplane.core.errors import Ambiguous, NotFound
 from clawplane.v1.approval_pb2 import (
     APPROVAL_STATE_PENDING,

@@ -42,6 +42,13 @@ class Role(StrEnum):
     viewer = "viewer"
     operator = "operator"
     admin = "admin"
+    chat = "chat"
+
+
+class Grouping(StrEnum):
+    agent = "agent"
+    model = "model"
+    day = "day"
 
 
 Folder = Annotated[Path | None, typer.Argument(help="Its folder, if not the one in ~/.openclaw.")]
@@ -59,6 +66,7 @@ AllowedHosts = Annotated[
     flag("allowed-host", "A name that browsers may use for this server. Repeatable."),
 ]
 Rebuild = Annotated[bool, flag("rebuild", "First rebuild the read models from the event log.")]
+Agent = Annotated[str, flag("agent", "Only this agent, as profile/agentId or an id.")]
 Name = Annotated[str, typer.Argument(help="The profile's name.")]
 ApprovalId = Annotated[
     str, typer.Argument(metavar="ID", help="The approval's id, or the start of it.")
@@ -185,7 +193,7 @@ def chat(
 @app.command()
 def tail(
     profile: flags.Profile = "",
-    agent: Annotated[str, flag("agent", "Only this agent, as profile/agentId or an id.")] = "",
+    agent: Agent = "",
     session: Annotated[str, flag("session", "Only the session with this key.")] = "",
     after: Annotated[int | None, flag("after", "Replay from this event id.", min=0)] = None,
     state_dir: StateDir = DEFAULT_STATE_DIR,
@@ -197,6 +205,26 @@ def tail(
     from clawplane.cli.tail import follow
 
     remote.run(Place(state_dir, address), follow, profile, agent, session, after, json)
+
+
+@app.command()
+def usage(
+    by: Annotated[Grouping, flag("by", "What each row is.")] = Grouping.agent,
+    since: Annotated[str, flag("since", "The first day, as YYYY-MM-DD in UTC.")] = "",
+    until: Annotated[str, flag("until", "The last day.")] = "",
+    profile: flags.Profile = "",
+    agent: Agent = "",
+    state_dir: StateDir = DEFAULT_STATE_DIR,
+    address: Address = None,
+    json: Json = False,
+) -> None:
+    """Show tokens and cost, by default for the last 30 days."""
+    from clawplane.cli import remote
+    from clawplane.cli.usage import show
+    from clawplane.v1.usage_pb2 import GetUsageRequest
+
+    request = GetUsageRequest(profile=profile, agent_id=agent, since=since, until=until)
+    remote.run(Place(state_dir, address), show, request, by.value, json)
 
 
 @approvals_app.callback()
@@ -274,14 +302,23 @@ def list_profiles(
 @profile_app.command("set")
 def set_profile(
     name: Name,
-    kind: Annotated[str | None, flag("kind", "openclaw (the default) or demo.")] = None,
-    url: Annotated[str | None, flag("url", "The gateway, such as ws://127.0.0.1:18789.")] = None,
+    kind: Annotated[
+        str | None,
+        flag(
+            "kind",
+            "openclaw (the default), hermes, claude-code, anthropic, openrouter, local, claw3d,"
+            " custom or demo.",
+        ),
+    ] = None,
+    url: Annotated[str | None, flag("url", "The runtime, such as ws://127.0.0.1:18789.")] = None,
     ask_token: Annotated[
-        bool, flag("ask-token", "Read the gateway's token or password from a prompt or a pipe.")
+        bool, flag("ask-token", "Read its token or API key from a prompt or a pipe.")
     ] = False,
-    model: Annotated[str | None, flag("model", "The model, for kinds that need one.")] = None,
+    model: Annotated[
+        str | None, flag("model", "The model of agents that have none of their own.")
+    ] = None,
     folder: Annotated[
-        str | None, flag("folder", "The gateway's state folder, for images and the trash.")
+        str | None, flag("folder", "A gateway's state folder, or where Claude Code works.")
     ] = None,
     default: Annotated[bool, flag("default", "Make it the default profile.")] = False,
     state_dir: StateDir = DEFAULT_STATE_DIR,

@@ -13,7 +13,7 @@ from clawplane.v1 import profile_pb2
 def read_token() -> str:
     """A token on the command line would be left in the shell's history and shown by `ps`."""
     return (
-        getpass.getpass("Gateway token or password: ") if sys.stdin.isatty() else sys.stdin.read()
+        getpass.getpass("Token, password or API key: ") if sys.stdin.isatty() else sys.stdin.read()
     )
 
 

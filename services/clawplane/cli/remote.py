@@ -46,18 +46,6 @@ def run(
         raise
 
 
-async def all_pages(client: Client, request: Message, response: type[M]) -> M:
-    """Calls a list RPC until it has no next page, and returns the pages as one."""
-    whole = response()
-    while True:
-        page = await client.call(request, response)
-        whole.MergeFrom(page)
-        whole.ClearField("next_page_token")
-        if not page.HasField("next_page_token"):
-            return whole
-        request.page_token = page.next_page_token  # type: ignore[attr-defined]
-
-
 async def resuming(
     client: Client, request: Callable[[], Message], response: type[M]
 ) -> AsyncIterator[M]:

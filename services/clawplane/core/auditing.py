@@ -29,7 +29,7 @@ _NAMING = (
     "permissionMode",
 )
 # A URL that holds a secret is refused, but only after the call has been recorded.
-_URL_SECRETS = re.compile(r"(?<=//).*@|^[^/]*@|[?#].*")
+_URL_SECRETS = re.compile(r"(?<=//).*@|^[^/]*@|[?#].*|(?<=/t/)clawplane_[^/]*")
 
 
 def entry_for(rpc: Rpc, request: Message) -> AuditEntry:

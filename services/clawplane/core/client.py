@@ -101,6 +101,18 @@ class Client:
             raise ServiceUnavailable(f"{peer.name} is shutting down.") from None
 
 
+async def all_pages(client: Client, request: Message, response: type[R]) -> R:
+    """Calls a list RPC until it has no next page, and returns the pages as one."""
+    whole = response()
+    while True:
+        page = await client.call(request, response)
+        whole.MergeFrom(page)
+        whole.ClearField("next_page_token")
+        if not page.HasField("next_page_token"):
+            return whole
+        request.page_token = page.next_page_token  # type: ignore[attr-defined]
+
+
 def _unanswered(failure: grpc.aio.AioRpcError, peer: Peer) -> PlaneError:
     if failure.code() == grpc.StatusCode.RESOURCE_EXHAUSTED:
         return TooLarge(f"The message is too large: {failure.details()}")

@@ -26,6 +26,7 @@ _EXPECTED = {
     Kind.STRING: "a string",
     Kind.BOOL: "boolean",
     Kind.INTEGER: "a number",
+    Kind.NUMBER: "a number",
     Kind.TIME: "an ISO-8601 time",
     Kind.MESSAGE: "an object",
 }
@@ -102,7 +103,7 @@ def _parse(field: Field, text: str) -> object:
     """Text that does not parse is left as it is, for `_read` to refuse."""
     if field.kind is Kind.BOOL:
         return _BOOLEANS.get(text.strip().lower(), text)
-    if field.kind is Kind.INTEGER:
+    if field.kind in (Kind.INTEGER, Kind.NUMBER):
         try:
             return float(text)
         except ValueError:
@@ -153,6 +154,8 @@ def _read(field: Field, value: object, name: str, strict: bool) -> object:
             return value
         case Kind.INTEGER, int() | float() as number if _is_finite(number):
             return max(-field.largest, min(math.floor(number), field.largest))
+        case Kind.NUMBER, int() | float() as number if _is_finite(number):
+            return number
         case Kind.ENUM, str(word):
             for number, known in field.words.items():
                 if known == word.strip():

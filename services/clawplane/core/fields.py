@@ -15,6 +15,7 @@ class Kind(Enum):
     STRING = auto()
     BOOL = auto()
     INTEGER = auto()
+    NUMBER = auto()
     ENUM = auto()
     JSON = auto()
     TIME = auto()
@@ -26,6 +27,7 @@ _KINDS = {
     FieldDescriptor.TYPE_BOOL: Kind.BOOL,
     FieldDescriptor.TYPE_INT32: Kind.INTEGER,
     FieldDescriptor.TYPE_INT64: Kind.INTEGER,
+    FieldDescriptor.TYPE_DOUBLE: Kind.NUMBER,
     FieldDescriptor.TYPE_ENUM: Kind.ENUM,
     FieldDescriptor.TYPE_BYTES: Kind.JSON,
     FieldDescriptor.TYPE_MESSAGE: Kind.MESSAGE,

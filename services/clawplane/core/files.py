@@ -27,9 +27,10 @@ def from_the_future(path: Path, version: int) -> Misconfigured:
     )
 
 
-def write_private(path: Path, data: bytes) -> None:
-    """Replaces the file in one step, with mode 0600, and returns once it is on disk."""
+def write_private(path: Path, data: bytes, mode: int = 0o600) -> None:
+    """Replaces the file in one step, and returns once it is on disk."""
     with _staged(path, data) as staged:
+        staged.chmod(mode)
         staged.replace(path)
 
 

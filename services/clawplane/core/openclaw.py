@@ -3,6 +3,7 @@
 Only the fields that Clawplane reads are declared. The rest travel untouched in the raw payload.
 """
 
+import json
 import re
 import unicodedata
 from typing import Annotated, Any, TypeVar
@@ -16,7 +17,8 @@ T = TypeVar("T")
 # A runtime's JSON that is edited or passed on whole.
 Json = dict[str, Any]
 Milliseconds = Annotated[float, msgspec.Meta(ge=0, le=clock.LATEST_MS)]
-_Count = Annotated[int, msgspec.Meta(ge=0, le=2**40)]
+Count = Annotated[int, msgspec.Meta(ge=0, le=2**40)]
+Dollars = Annotated[float, msgspec.Meta(ge=0, le=10**6)]
 
 # Gateways have no word for a run that they lost, so a recovered `chat` error carries this one.
 INTERRUPTED = "interrupted"
@@ -33,10 +35,18 @@ class Shape(msgspec.Struct, rename="camel", gc=False):
 
 
 class Tokens(Shape):
-    input: _Count = 0
-    output: _Count = 0
-    cache_read: _Count = 0
-    cache_write: _Count = 0
+    input: Count = 0
+    output: Count = 0
+    cache_read: Count = 0
+    cache_write: Count = 0
+
+
+class _Cost(Shape):
+    total: Dollars = 0
+
+
+class _Priced(Shape):
+    cost: _Cost
 
 
 class Block(Shape):
@@ -55,6 +65,8 @@ class Message(Shape):
     content: str | list[Block | str] | None = None
     plain: str | None = msgspec.field(default=None, name="text")
     timestamp: Milliseconds | str | None = None
+    model: str | None = None
+    provider: str | None = None
     stop_reason: str | None = None
     error_message: str | None = None
     idempotency_key: str | None = None
@@ -82,6 +94,12 @@ class Message(Shape):
         return read(self.raw_usage, Tokens)
 
     @property
+    def cost(self) -> float | None:
+        """A gateway gives zero for a model that it has no price for."""
+        priced = read(self.raw_usage, _Priced)
+        return (priced and priced.cost.total) or None
+
+    @property
     def id(self) -> str:
         return (self.provenance and self.provenance.id) or ""
 
@@ -103,9 +121,7 @@ class Chat(Shape):
     message: Message | None = None
     error_message: str | None = None
     stop_reason: str | None = None
-    # Only recovered events have these.
-    merged_into: str | None = None
-    run_usage: Tokens | None = None
+    merged_into: str | None = None  # only a recovered event has it
 
     @property
     def text(self) -> str:
@@ -162,6 +178,12 @@ def read(payload: bytes | msgspec.Raw, shape: type[T]) -> T | None:
         return msgspec.json.decode(payload, type=shape)
     except msgspec.DecodeError:
         return None
+
+
+def mended(written: str | bytes) -> str:
+    """JavaScript cuts strings in the middle of emoji, and strict JSON refuses the halves."""
+    text = json.dumps(json.loads(written), ensure_ascii=False)
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def aborted_runs(payload: bytes) -> list[str]:

@@ -66,7 +66,7 @@ def _checked(field: Field, value: object, name: str) -> object:
     elif isinstance(value, int):
         if field.kind is Kind.ENUM and value not in field.words:
             fault = "must be one of: " + ", ".join(field.words.values())
-        elif value < 0 and not field.lenient:
+        elif value < 0 and field.kind is Kind.INTEGER and not field.lenient:
             fault = "must not be negative"
     if fault:
         raise InvalidArgument(f"{name} {fault}.", field=name)

@@ -22,15 +22,20 @@ _OWN = "profile = agents.profile AND agent_id = lower(agents.agent_id)"
 
 
 def current(db: sqlite3.Connection, profile: str) -> RuntimeAgents:
-    sql = "SELECT agent_id, name, session_key FROM agents WHERE profile = ? ORDER BY position"
+    sql = (
+        "SELECT agent_id, name, session_key, model FROM agents WHERE profile = ? ORDER BY position"
+    )
     return RuntimeAgents(agents=[RuntimeAgents.Entry(**row) for row in select(db, sql, profile)])
 
 
 def replace(db: sqlite3.Connection, profile: str, roster: RuntimeAgents) -> None:
     db.execute("DELETE FROM agents WHERE profile = ?", (profile,))
     db.executemany(
-        "INSERT INTO agents VALUES (?, ?, ?, ?, ?)",
-        [(profile, n, a.agent_id, a.name, a.session_key) for n, a in enumerate(roster.agents)],
+        "INSERT INTO agents VALUES (?, ?, ?, ?, ?, ?)",
+        [
+            (profile, n, a.agent_id, a.name, a.session_key, a.model or None)
+            for n, a in enumerate(roster.agents)
+        ],
     )
 
 
@@ -72,6 +77,7 @@ def _agent(row: sqlite3.Row) -> Agent:
         name=row["name"],
         state=state,
         session_key=row["session_key"],
+        model=row["model"],
         pending_approvals=row["pending"],
         last_active_at=to_timestamp(row["active_at"]),
     )

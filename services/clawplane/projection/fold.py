@@ -14,7 +14,7 @@ from google.protobuf.message import Message
 from clawplane.core import clock, openclaw
 from clawplane.core.documents import GATEWAY_EVENT, body_of
 from clawplane.core.ring import Scope
-from clawplane.projection import agents, approvals, profiles, transcripts
+from clawplane.projection import agents, approvals, profiles, transcripts, usage
 from clawplane.projection.entries import (
     LAST_STATES,
     TEXT_STREAMS,
@@ -155,8 +155,6 @@ class Fold:
         chat = chat or openclaw.Chat("error", error_message="The runtime's reply was malformed.")
         event_id = self._log.store(run.scope, document, run.streamed)
         self._runs.reply(run, event_id, chat.text, at)
-        if chat.run_usage and entry.payload.run_id == run.scope.run_id:
-            self._runs.set_tokens(run, chat.run_usage)
         if entry.payload.run_id in run.follow_ups:
             self._runs.end_follow_up(run, entry.payload.run_id)
         if chat.state != "final" or not run.follow_ups:
@@ -234,9 +232,7 @@ class Fold:
         if message.role == "user" and transcripts.has(self._db, scope, message):
             return False
         event_id = self._log.store(scope, document)
-        if message.role == "assistant" and (usage := message.usage):
-            self._runs.add_tokens(scope, usage)
-        elif message.role == "user" and message.text:
+        if message.role == "user" and message.text:
             transcripts.add_reported(
                 self._db, event_id, scope, message, clock.from_iso(entry.as_of)
             )
@@ -264,6 +260,13 @@ class Fold:
                 if approval and (run := self._runs.by_id.get((profile, approval.run_id))):
                     store(run.scope)
                     self._runs.link(run, body.approval_id, body.follow_up_id)
+            case event_pb2.RunUsage():
+                scope = scope_of(entry, body.session_key, None, body.run_id)
+                # A follow-up's total is only a part of its run's, and names no row of its own.
+                if not body.total:
+                    scope = scope._replace(run_id=self._run_behind(scope))
+                store(scope)
+                usage.add(db, scope, body, clock.from_timestamp(body.spent_at) or at)
             case event_pb2.ApprovalExpired():
                 approval = approvals.find(db, profile, body.id)
                 if approval and not approval.HasField("ended_at"):
@@ -293,6 +296,11 @@ class Fold:
                     self._wind_up(name, at)
                 store()
                 profiles.replace(db, body)
+
+    def _run_behind(self, scope: Scope) -> str:
+        if scope.run_id:
+            return self._runs.known_as(scope.profile, scope.run_id) or scope.run_id
+        return self._runs.last_begun(scope) or ""
 
     def _interrupt(self, run: OpenRun, reason: str, at: int) -> None:
         lost = openclaw.Chat("error", error_message=reason, stop_reason=openclaw.INTERRUPTED)

@@ -3,8 +3,6 @@
 import sqlite3
 from dataclasses import dataclass, field
 
-from msgspec.structs import astuple
-
 from clawplane.core import clock, openclaw
 from clawplane.core.documents import GATEWAY_EVENT
 from clawplane.core.ring import Scope
@@ -166,20 +164,6 @@ class OpenRuns:
     def stop_counting(self, profile: str) -> None:
         sql = "UPDATE runs SET counted = 0 WHERE profile = ? AND ended_at IS NULL"
         self._db.execute(sql, (profile,))
-
-    def add_tokens(self, scope: Scope, tokens: openclaw.Tokens) -> None:
-        self._db.execute(
-            "UPDATE runs SET input = input + ?, output = output + ?, cache_read = cache_read + ?,"
-            " cache_write = cache_write + ? WHERE run_id = ? AND profile = ?",
-            (*astuple(tokens), scope.run_id, scope.profile),
-        )
-
-    def set_tokens(self, run: OpenRun, tokens: openclaw.Tokens) -> None:
-        self._db.execute(
-            "UPDATE runs SET input = ?, output = ?, cache_read = ?, cache_write = ?, counted = 1"
-            " WHERE id = ?",
-            (*astuple(tokens), run.id),
-        )
 
     def save(self) -> None:
         self._db.executemany(

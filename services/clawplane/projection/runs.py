@@ -8,7 +8,7 @@ from clawplane.core.clock import from_timestamp, to_timestamp
 from clawplane.core.errors import Ambiguous, NotFound
 from clawplane.core.openclaw import MATCHED_LENGTH
 from clawplane.core.validation import page_size
-from clawplane.projection import approvals, profiles
+from clawplane.projection import approvals, profiles, usage
 from clawplane.projection.queries import (
     LAST_ID,
     one_profile,
@@ -20,7 +20,7 @@ from clawplane.projection.queries import (
 )
 from clawplane.v1 import run_pb2
 from clawplane.v1.log_pb2 import GetOpenWorkRequest, GetOpenWorkResponse
-from clawplane.v1.run_pb2 import GetRunResponse, ListRunsRequest, ListRunsResponse, Run, Usage
+from clawplane.v1.run_pb2 import GetRunResponse, ListRunsRequest, ListRunsResponse, Run
 
 _OPEN_STATES = (run_pb2.RUN_STATE_RUNNING, run_pb2.RUN_STATE_WAITING)
 # The most runs that one reconciliation takes on. The next one takes the rest.
@@ -124,7 +124,6 @@ def _outline(row: sqlite3.Row) -> Run:
 
 
 def _run(row: sqlite3.Row) -> Run:
-    tokens = {name: row[name] for name in ("input", "output", "cache_read", "cache_write")}
     return Run(
         profile=row["profile"],
         run_id=row["run_id"],
@@ -136,7 +135,8 @@ def _run(row: sqlite3.Row) -> Run:
         error=row["error"],
         merged_into=row["merged_into"],
         refused=bool(row["refused"]) or None,
-        usage=Usage(**tokens) if row["counted"] and any(tokens.values()) else None,
+        usage=usage.of_run(row),
+        model=row["model"] or None,
         started_at=to_timestamp(row["started_at"]),
         updated_at=to_timestamp(row["updated_at"]),
         ended_at=to_timestamp(row["ended_at"]),

@@ -29,6 +29,7 @@ from clawplane.projection import (
     store,
     tokens,
     transcripts,
+    usage,
 )
 from clawplane.projection.feed import Feed
 from clawplane.projection.writer import Writer, imported_through, rebuild
@@ -42,6 +43,7 @@ from clawplane.v1 import (
     status_pb2,
     token_pb2,
     transcript_pb2,
+    usage_pb2,
 )
 from clawplane.v1.options_pb2 import OWNER_PROJECTION
 from clawplane.v1.run_pb2 import WaitRunResponse
@@ -228,6 +230,9 @@ class Projection:
 
     async def search(self, request: transcript_pb2.SearchRequest) -> transcript_pb2.SearchResponse:
         return await self._read(search.search, request)
+
+    async def get_usage(self, request: usage_pb2.GetUsageRequest) -> usage_pb2.GetUsageResponse:
+        return await self._read(usage.get_usage, request)
 
     async def list_audit(self, request: audit_pb2.ListAuditRequest) -> audit_pb2.ListAuditResponse:
         return await self._read(audit.list_audit, request)

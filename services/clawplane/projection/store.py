@@ -7,7 +7,7 @@ session keys are stored in lower case, as gateways compare them.
 FILE_NAME = "runtime.db"
 
 # Everything in these tables can be folded again from `events`.
-READ_MODELS = ("profiles", "agents", "runs", "messages", "approvals", "links")
+READ_MODELS = ("profiles", "agents", "runs", "messages", "approvals", "links", "usage")
 
 # Add a script for each change, and never edit one that has been released.
 MIGRATIONS = (
@@ -158,5 +158,44 @@ MIGRATIONS = (
         PRIMARY KEY (profile, follow_up_id)
     ) WITHOUT ROWID;
     CREATE INDEX links_open ON links (profile) WHERE NOT ended
+    """,
+    """
+    ALTER TABLE agents ADD COLUMN model TEXT;
+    ALTER TABLE runs ADD COLUMN model TEXT;
+    ALTER TABLE runs ADD COLUMN cost INTEGER NOT NULL DEFAULT 0;  -- in billionths of a dollar
+    ALTER TABLE runs ADD COLUMN unpriced INTEGER NOT NULL DEFAULT 0;  -- tokens that `cost` lacks
+    UPDATE runs SET unpriced = input + output + cache_read + cache_write;
+    -- The day on which it ended, if it may have used tokens that we have not heard of.
+    ALTER TABLE runs ADD COLUMN uncounted_on TEXT AS (iif(
+        refused OR merged_into IS NOT NULL
+            OR (counted AND input + output + cache_read + cache_write > 0),
+        NULL,
+        date(ended_at / 1000, 'unixepoch')
+    ));
+
+    CREATE TABLE usage (
+        day TEXT,
+        profile TEXT,
+        agent_id TEXT,
+        model TEXT,  -- empty if it is not known
+        input INTEGER NOT NULL DEFAULT 0,
+        output INTEGER NOT NULL DEFAULT 0,
+        cache_read INTEGER NOT NULL DEFAULT 0,
+        cache_write INTEGER NOT NULL DEFAULT 0,
+        cost INTEGER NOT NULL DEFAULT 0,
+        unpriced INTEGER NOT NULL DEFAULT 0,
+        uncounted INTEGER NOT NULL,  -- runs
+        PRIMARY KEY (day, profile, agent_id, model)
+    ) WITHOUT ROWID;
+    -- A run's count can arrive after its end, so this is kept in step wherever a run changes.
+    CREATE TRIGGER uncounted_runs AFTER UPDATE OF ended_at, counted, input ON runs
+    WHEN old.uncounted_on IS NOT new.uncounted_on BEGIN
+        UPDATE usage SET uncounted = uncounted - 1 WHERE day = old.uncounted_on
+            AND profile = old.profile AND agent_id = old.agent_id AND model = '';
+        INSERT INTO usage (day, profile, agent_id, model, uncounted)
+            SELECT new.uncounted_on, new.profile, new.agent_id, '', 1
+            WHERE new.uncounted_on IS NOT NULL
+            ON CONFLICT DO UPDATE SET uncounted = uncounted + 1;
+    END
     """,
 )

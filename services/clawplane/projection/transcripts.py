@@ -94,7 +94,9 @@ def list_messages(db: sqlite3.Connection, request: ListMessagesRequest) -> ListM
         size += len(json)
         if messages and size > _MAX_BYTES:
             break
-        messages.append(ChatMessage(role=role, text=text, time=to_timestamp(at), json=json))
+        messages.append(
+            ChatMessage(role=role, text=text, time=to_timestamp(at), json=json, run_id=run_id)
+        )
     return ListMessagesResponse(
         messages=messages[::-1], freshness=profiles.freshness(db, request.profile)
     )

@@ -235,3 +235,24 @@ async def test_a_token_that_a_user_pastes_is_masked(api, fake):
     run = await api.ended(await api.send(f"Is {fake.token} right?"))
 
     assert run["message"] == "Is __OPENCLAW_REDACTED__ right?"
+
+
+@pytest.mark.parametrize(
+    ("provider", "said", "cost"),
+    [("anthropic", 0.5, 0.5), ("anthropic", 0, 3), ("ollama", 0, None)],
+)
+async def test_a_gateways_zero_is_no_price(api, local, provider, said, cost):
+    usage = {"output": 200_000, "cost": {"total": said}}
+    message = {
+        "role": "assistant",
+        "provider": provider,
+        "model": "claude-sonnet-4-5",
+        "usage": usage,
+    }
+
+    async with api.stream(await api.head()) as stream:
+        local.emit("session.message", {"sessionKey": "agent:main:heartbeat", "message": message})
+        await stream.until("run.usage")
+
+    (agent,) = (await api.get("usage"))["byAgent"]
+    assert (agent["agentId"], agent["output"], agent["cost"]) == ("main", 200_000, cost)

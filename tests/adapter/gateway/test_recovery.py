@@ -46,7 +46,7 @@ def endings(runs, messages, now=T + 1000, booted_at=0, links=(), protocol=3, **s
             "interrupted" if e.get("stopReason") == "interrupted" else e["state"],
             e.get("mergedInto") or text_of(e.get("message", {})),
         )
-        for _, e in found
+        for _, e, _ in found
     }
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from clawplane.adapter.gateway import failures, handshake
-from clawplane.adapter.gateway.dialect import Dialect
+from clawplane.adapter.gateway.dialect import PLAIN, Dialect
 from clawplane.adapter.gateway.identity import Device
 from clawplane.adapter.gateway.link import Link, dial
 from clawplane.adapter.masking import Mask
@@ -23,6 +23,7 @@ class Gateway(NamedTuple):
     dialect: Dialect
     booted_at: int  # by our clock; zero if it does not say
     state_dir: str
+    methods: frozenset[str]  # as it lists them, which OpenClaw does only in part
 
 
 @asynccontextmanager
@@ -43,7 +44,9 @@ async def connected(
             await device.keep_token(profile.url, hello.auth.device_token)
         link.mask = Mask(profile.token, device.token_for(profile.url))
         link.max_request_bytes = hello.policy.max_payload
-        yield Gateway(link, Dialect(hello.protocol), booted_at, hello.snapshot.state_dir or "")
+        dialect = Dialect(hello.protocol) if hello.adapter_type in (None, "openclaw") else PLAIN
+        methods = frozenset(hello.features.methods)
+        yield Gateway(link, dialect, booted_at, hello.snapshot.state_dir or "", methods)
 
 
 async def _greet(link: Link, profile: Profile, device: Device) -> handshake.Hello:

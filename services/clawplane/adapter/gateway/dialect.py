@@ -57,6 +57,8 @@ class Policy(NamedTuple):
 @dataclass(frozen=True)
 class Dialect:
     protocol: int
+    # Other runtimes have only the simple methods, and no config, approvals file or schedules.
+    is_openclaw: bool = True
 
     def for_log(self, name: str, payload: msgspec.Raw) -> object | None:
         """The payload to log, or None if the event says nothing. Unknown events pass through."""
@@ -179,6 +181,9 @@ class Dialect:
         else:
             mode = "full" if policy == ("full", "off") else "guarded"
         return {**rest, "permissionMode": mode}
+
+
+PLAIN = Dialect(3, is_openclaw=False)
 
 
 def _is_for(entry: Json, agent_id: str) -> bool:

@@ -2,21 +2,23 @@
 
 import asyncio
 import uuid
+from collections.abc import Awaitable
 from functools import partial
 
 import msgspec
 
 from clawplane.adapter import reads
 from clawplane.adapter.driver import CALL_SECONDS, Params
-from clawplane.adapter.gateway import failures, frames
+from clawplane.adapter.gateway import failures, frames, lookalike, spending
 from clawplane.adapter.gateway.connecting import Gateway, connected
-from clawplane.adapter.gateway.dialect import PROTOCOLS, Dialect
-from clawplane.adapter.gateway.failures import Trouble
+from clawplane.adapter.gateway.dialect import PLAIN, PROTOCOLS, Dialect
 from clawplane.adapter.gateway.identity import Device
 from clawplane.adapter.gateway.link import Link
+from clawplane.adapter.gateway.lookalike import Lookalike
 from clawplane.adapter.gateway.reconciler import Reconciler
 from clawplane.adapter.journal import Journal
 from clawplane.adapter.profile import Profile
+from clawplane.adapter.trouble import Trouble
 from clawplane.core import openclaw
 from clawplane.core.backoff import backoff
 from clawplane.core.clock import from_timestamp
@@ -31,6 +33,12 @@ _REPORT_SILENCE_AFTER = 7
 _DROP_AFTER_SILENCE = 45
 _STEADY_AFTER = 10
 
+_CAPABILITIES = (
+    *(profile_pb2.CAPABILITY_CHAT, profile_pb2.CAPABILITY_ABORT, profile_pb2.CAPABILITY_APPROVALS),
+    *(profile_pb2.CAPABILITY_HISTORY, profile_pb2.CAPABILITY_AGENTS, profile_pb2.CAPABILITY_CRON),
+    *(profile_pb2.CAPABILITY_MODELS, profile_pb2.CAPABILITY_PERMISSIONS),
+    profile_pb2.CAPABILITY_SKILLS,
+)
 _CONNECTED = status_pb2.Connection(status=status_pb2.STATUS_CONNECTED)
 _ROSTER_METHODS = ("agents.create", "agents.update", "agents.delete", "config.set", "config.patch")
 
@@ -41,23 +49,20 @@ class _Change(openclaw.Shape):
 
 
 class GatewayDriver:
-    capabilities: tuple[profile_pb2.Capability, ...] = (
-        profile_pb2.CAPABILITY_CHAT,
-        profile_pb2.CAPABILITY_ABORT,
-        profile_pb2.CAPABILITY_APPROVALS,
-        profile_pb2.CAPABILITY_HISTORY,
-        profile_pb2.CAPABILITY_AGENTS,
-        profile_pb2.CAPABILITY_CRON,
-    )
-
     def __init__(self, profile: Profile, journal: Journal, device: Device, unit: float) -> None:
-        self.dialect, self.state_dir = Dialect(max(PROTOCOLS)), ""
+        self.dialect = Dialect(max(PROTOCOLS)) if profile.kind == "openclaw" else PLAIN
+        self.state_dir = ""
         self._profile = profile
         self._journal = journal
         self._device = device
         self._unit = unit
         self._reconciler = Reconciler(journal, unit)
         self._gateway: Gateway | None = None
+        self._lookalike: Lookalike | None = None
+
+    @property
+    def capabilities(self) -> tuple[profile_pb2.Capability, ...]:
+        return _CAPABILITIES if self.dialect.is_openclaw else lookalike.CAPABILITIES
 
     async def run(self) -> None:
         clock, delays = asyncio.get_running_loop().time, backoff(0.25, 5)
@@ -67,7 +72,7 @@ class GatewayDriver:
                 await self._hold()
             except Trouble as trouble:
                 was_up, self._gateway = self._gateway is not None, None
-                self._report(trouble, was_up)
+                self._journal.report(trouble.to_connection(was_up))
                 # A gateway that accepts us and then drops us at once is backed off from too.
                 if was_up and clock() - started > _STEADY_AFTER * self._unit:
                     delays = backoff(0.25, 5)
@@ -78,6 +83,8 @@ class GatewayDriver:
     ) -> bytes:
         if (gateway := self._gateway) is None:
             raise self._journal.unavailable()
+        if self._lookalike:
+            return await self._lookalike.call(method, params, timeout, masked)
         if method == "chat.abort" and gateway.dialect.has_follow_ups:
             return await self._abort_with_follow_ups(gateway.link, params)
         payload = await gateway.link.request(method, params, timeout, masked)
@@ -92,18 +99,24 @@ class GatewayDriver:
         async with connected(self._profile, self._device, self._unit) as gateway:
             link, self.dialect, self.state_dir = gateway.link, gateway.dialect, gateway.state_dir
             journal.epoch = str(uuid.uuid4())
-            if before.HasField("heard_at"):
-                self._reconciler.note_gap("reconnected", from_timestamp(before.heard_at))
-            on_gap = partial(self._reconciler.note_gap, "sequence_gap")
+            since = from_timestamp(before.heard_at) if before.HasField("heard_at") else None
+            self._lookalike = None
+            keeper: Reconciler | Lookalike = self._reconciler
+            if not self.dialect.is_openclaw:
+                keeper = self._lookalike = Lookalike(journal, gateway, self._unit)
+            if since is not None:
+                keeper.note_gap("reconnected", since)
+            on_event = self._lookalike.on_event if self._lookalike else self._on_event
+            on_gap = None if self._lookalike else partial(keeper.note_gap, "sequence_gap")
             async with background(
-                link.listen(self._on_event, on_gap, journal.outbox),
+                link.listen(on_event, on_gap, journal.outbox),
                 link.ping_forever(_PING_EVERY * self._unit),
                 self._watch(link),
             ):
-                await self._reconciler.prepare(gateway)
+                await keeper.prepare(gateway)
                 self._gateway = gateway
                 journal.report(_CONNECTED)
-                await self._reconciler.run(gateway)
+                await keeper.run(gateway)
 
     async def _watch(self, link: Link) -> None:
         """Counts seconds as it wakes for them, so that a pause of our own is not a silence."""
@@ -116,15 +129,16 @@ class GatewayDriver:
                     self._journal.report(_CONNECTED)
                 pulses, silence = link.pulses, 0
             elif (silence := silence + 1) == _REPORT_SILENCE_AFTER:
-                self._report(failures.silent(), was_up=True)
+                self._journal.report(failures.silent().to_connection(was_up=True))
         raise failures.silent()
 
-    def _on_event(self, frame: frames.Frame) -> None:
+    def _on_event(self, frame: frames.Frame) -> Awaitable[None] | None:
+        """Returns what must be done before the next event, if there is anything."""
         journal, name = self._journal, frame.event
         if (payload := self.dialect.for_log(name, frame.payload)) is not None:
             journal.relay(name, payload, frame.seq)
         if name == "agent":  # most events, and none of them changes anything
-            return
+            return None
         if name in ("chat", "session.message", "sessions.changed"):
             change = openclaw.read(frame.payload, _Change)
             if change and change.state not in ("delta", "status"):
@@ -138,6 +152,9 @@ class GatewayDriver:
             approval = openclaw.read(frame.payload, openclaw.Approval)
             if approval and (link := self.dialect.link_for(approval.id)):
                 journal.write(link)
+        if name == "session.message" and payload is not None:
+            return spending.count_message(journal, frame.payload)
+        return None
 
     async def _abort_with_follow_ups(self, link: Link, params: Params) -> bytes:
         """To the gateway, a run that asked for approval is over. To us it is still open."""
@@ -161,13 +178,3 @@ class GatewayDriver:
         parents = {item.follow_up_id: item.approval.run_id for item in linked}
         run_ids = list(dict.fromkeys(parents.get(run_id, run_id) for run_id in stopped))
         return msgspec.json.encode({"ok": True, "aborted": bool(run_ids), "runIds": run_ids})
-
-    def _report(self, trouble: Trouble, was_up: bool) -> None:
-        self._journal.report(
-            status_pb2.Connection(
-                status=status_pb2.STATUS_RECONNECTING if was_up else status_pb2.STATUS_ERROR,
-                reason=trouble.reason,
-                error=trouble.error,
-                remedy=trouble.remedy,
-            )
-        )

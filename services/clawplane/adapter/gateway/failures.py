@@ -1,33 +1,18 @@
 """Why a gateway cannot be reached, what to do about it, and how soon to try again. No I/O."""
 
 import re
-import socket
-import ssl
 
 from websockets.exceptions import InvalidHandshake, InvalidStatus
 
 from clawplane.adapter.gateway.dialect import PROTOCOLS
+from clawplane.adapter.trouble import Trouble, from_network
 from clawplane.core import openclaw
 from clawplane.core.errors import RuntimeRefused
 
 # Gateways lock an address out after ten failures in a minute.
 _AUTH_PAUSE = 20
-_CODES = {"gateway_silent": "CONNECT_TIMEOUT", "gateway_closed": "CONNECT_CLOSED"}
 _SET_TOKEN = "Set the profile's token to gateway.auth.token (or password) from openclaw.json."
 _CHECK_URL = "Check that the profile's URL is the gateway's, with ws:// or wss:// as it is served."
-
-
-class Trouble(Exception):
-    """`pause` is the least wait before the next attempt, in seconds."""
-
-    def __init__(self, reason: str, error: str, remedy: str, pause: float = 0) -> None:
-        super().__init__(error)
-        self.reason = reason
-        self.error = error
-        self.remedy = remedy
-        self.pause = pause
-        # As OpenClaw Studio names it. A refusal has the gateway's own.
-        self.code = _CODES.get(reason, "CONNECT_FAILED")
 
 
 class _Details(openclaw.Shape):
@@ -76,15 +61,6 @@ def missing_scope(scopes: str) -> Trouble:
 
 def from_dialling(error: Exception, url: str) -> Trouble:
     match error:
-        case ConnectionRefusedError():
-            remedy = "Start the gateway (`openclaw gateway run`), or correct the profile's URL."
-            return Trouble("connection_refused", f"Nothing is listening at {url}.", remedy)
-        case socket.gaierror():
-            return Trouble("host_not_found", f"The host of {url} has no address.", _CHECK_URL)
-        case ssl.SSLError():
-            cause = getattr(error, "verify_message", None) or error.reason
-            remedy = f"{_CHECK_URL} For a private certificate, set SSL_CERT_FILE."
-            return Trouble("tls_failed", f"TLS with {url} failed: {cause}.", remedy, pause=5)
         case InvalidStatus() if error.response.status_code in (401, 403):
             remedy = "If a proxy is in between, add it to gateway.trustedProxies."
             text = f"{url} refused the connection with HTTP {error.response.status_code}."
@@ -98,10 +74,11 @@ def from_dialling(error: Exception, url: str) -> Trouble:
             return not_a_gateway(f"it answered HTTP {error.response.status_code}")
         case InvalidHandshake() if not isinstance(error.__cause__, EOFError | OSError):
             return not_a_gateway("it does not speak WebSocket")
-        case InvalidHandshake() | ConnectionError():
+        case InvalidHandshake() | ConnectionError() if not isinstance(
+            error, ConnectionRefusedError
+        ):
             return closed()
-    remedy = "Check that the gateway is running, and the network between here and there."
-    return Trouble("unreachable", f"Cannot reach {url}: {error}.", remedy)
+    return from_network(error, url, "Start the gateway (`openclaw gateway run`)", _CHECK_URL)
 
 
 def from_refusal(refusal: RuntimeRefused, has_secret: bool) -> Trouble:

@@ -1,12 +1,12 @@
 """A gateway's frames. The envelope is parsed once, and the payload stays as bytes."""
 
-import json
 import re
 
 import msgspec
 
 from clawplane.adapter.driver import Params
 from clawplane.core.errors import HashConflict, RuntimeRefused
+from clawplane.core.openclaw import mended
 
 # Conflicts have no code of their own.
 _CONFLICT = re.compile(r"base ?hash|changed since|re-run (config|exec\.approvals)\.get", re.I)
@@ -51,10 +51,7 @@ def parse(data: bytes) -> Frame | None:
             data.decode()  # raw payloads are not checked for UTF-8 as they are skipped
             return _decode(data)
         except ValueError:
-            # JavaScript cuts strings in the middle of emoji, and strict JSON refuses the halves.
-            lenient = json.loads(data.decode(errors="replace"))
-            text = json.dumps(lenient, ensure_ascii=False)
-            return _decode(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+            return _decode(mended(data.decode(errors="replace")))
     except (ValueError, RecursionError):
         return None
 

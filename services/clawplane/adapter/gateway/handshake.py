@@ -7,6 +7,7 @@ from clawplane.adapter.gateway import failures
 from clawplane.adapter.gateway.dialect import PROTOCOLS
 from clawplane.adapter.gateway.identity import Device
 from clawplane.core import openclaw
+from clawplane.core.clock import now_ms
 from clawplane.core.version import version
 
 # Gateways take only their own client ids, and want a new pairing if the platform changes.
@@ -19,7 +20,7 @@ _SCOPES = (_ADMIN, "operator.read", *_NEEDED)
 
 class _Challenge(openclaw.Shape):
     nonce: str
-    ts: int
+    ts: int = msgspec.field(default_factory=now_ms)
 
 
 class _Auth(openclaw.Shape):
@@ -36,8 +37,15 @@ class _Snapshot(openclaw.Shape):
     state_dir: str | None = None
 
 
+class _Features(openclaw.Shape):
+    methods: list[str] = []
+
+
 class Hello(openclaw.Shape):
     protocol: int
+    # Set by servers that only look like a gateway.
+    adapter_type: str | None = None
+    features: _Features = msgspec.field(default_factory=_Features)
     auth: _Auth = msgspec.field(default_factory=_Auth)
     policy: _Policy = msgspec.field(default_factory=_Policy)
     snapshot: _Snapshot = msgspec.field(default_factory=_Snapshot)

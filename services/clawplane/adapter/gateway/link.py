@@ -3,7 +3,7 @@
 import asyncio
 import itertools
 import logging
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 
 from websockets.asyncio.client import ClientConnection, connect
@@ -109,7 +109,10 @@ class Link:
         return payload if masked else (frames.parse(original) or frame).result()
 
     async def listen(
-        self, on_event: Callable[[frames.Frame], None], on_gap: Callable[[int], None], log: Outbox
+        self,
+        on_event: Callable[[frames.Frame], Awaitable[None] | None],
+        on_gap: Callable[[int], None] | None,
+        log: Outbox,
     ) -> None:
         """Reads until the socket closes. `on_gap` gets the time of the last event before a gap."""
         next_seq, heard_at = 1, now_ms()
@@ -124,11 +127,12 @@ class Link:
                     if (waiting := self._waiting.get(frame.id)) and not waiting.done():
                         waiting.set_result((frame, data))
                 elif frame.type == "event":
-                    if frame.seq is not None:
+                    if frame.seq is not None and on_gap:
                         if frame.seq > next_seq:
                             on_gap(heard_at)
                         next_seq, heard_at = frame.seq + 1, now_ms()
-                    on_event(frame)
+                    if work := on_event(frame):
+                        await work
                     if log.full:
                         await log.room()
         except ConnectionClosed:

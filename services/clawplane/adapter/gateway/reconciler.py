@@ -11,7 +11,7 @@ from typing import TypeVar
 import msgspec
 
 from clawplane.adapter.driver import Params
-from clawplane.adapter.gateway import recovery
+from clawplane.adapter.gateway import recovery, spending
 from clawplane.adapter.gateway.connecting import Gateway
 from clawplane.adapter.journal import Journal
 from clawplane.adapter.roster import Roster
@@ -192,8 +192,11 @@ class Reconciler:
             key, ended_after=(since or asked_at) - recovery.GRACE_MS
         )
         times = recovery.Times(asked_at, gateway.booted_at, since, recovery.GRACE_MS * self._unit)
-        for name, payload in recovery.recover(session, work, times, gateway.dialect):
+        for name, payload, whole in recovery.recover(session, work, times, gateway.dialect):
+            total = whole and await spending.total_of(self._journal, key, *whole)
             self._journal.recover(name, payload)
+            if total:
+                self._journal.write(total)
 
 
 async def _list_sessions(gateway: Gateway, **query: object) -> _Rows:

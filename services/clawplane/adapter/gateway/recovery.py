@@ -6,6 +6,7 @@ a turn by its text and time. A run is ended only on evidence; in doubt it stays 
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import msgspec
 
@@ -30,7 +31,12 @@ _VANISHED = "The gateway is no longer running it, and has no reply for it."
 _NO_REPLY = "The run ended unheard, and its reply is not in the gateway's history."
 _TOO_LONG = "The reply was missed, and is too long for the gateway's history to return."
 
-Recovered = tuple[str, object]  # an event's name and payload
+
+class Recovered(NamedTuple):
+    name: str
+    payload: object
+    # For the end of a run that the history holds whole: its id, and all its replies.
+    whole: tuple[str, Sequence[openclaw.Message]] | None = None
 
 
 class Waited(openclaw.Shape):
@@ -106,17 +112,17 @@ def recover(
                 "sessionKey": session.key,
                 "message": msgspec.Raw(turn.document),
             }
-            yield "session.message", said
+            yield Recovered("session.message", said)
         ending = None
         if run := open_runs.pop(run_id, None):
             ending = _verdict(session, work, times, run_id, run, turn)
         elif missed and run_id not in known and run_id not in session.active_ids:
             ending = _ending_of(turn, run_id, session.key)
         if ending:
-            yield "chat", ending
+            yield Recovered("chat", ending, (run_id, turn.replies) if turn.prompt else None)
     for run_id, run in open_runs.items():
         if ending := _verdict(session, work, times, run_id, run, None):
-            yield "chat", ending
+            yield Recovered("chat", ending)
 
 
 def _split(session: Session, dialect: Dialect) -> list[_Turn]:
@@ -217,7 +223,7 @@ def _ending_of(turn: _Turn, run_id: str, key: str) -> object | None:
         return openclaw.ending(run_id, key, "final", mergedInto=provenance.steer_target_run_id)
     if not turn.replies:
         return None
-    last, usage = turn.replies[-1], _usage_of(turn)
+    last = turn.replies[-1]
     if any(reply.text.startswith(_OMITTED) for reply in turn.replies):
         return openclaw.interruption(run_id, key, _TOO_LONG)
     if last.abort or last.stop_reason == "aborted":
@@ -226,13 +232,4 @@ def _ending_of(turn: _Turn, run_id: str, key: str) -> object | None:
         return openclaw.ending(run_id, key, "error", errorMessage=last.error_message or last.text)
     if last.stop_reason == "toolUse":
         return None
-    return openclaw.ending(
-        run_id, key, "final", turn.text, stopReason=last.stop_reason, runUsage=usage
-    )
-
-
-def _usage_of(turn: _Turn) -> openclaw.Tokens | None:
-    calls = [msgspec.structs.astuple(usage) for reply in turn.replies if (usage := reply.usage)]
-    if not calls or not turn.prompt:  # without its start, the history may hold only part of it
-        return None
-    return openclaw.Tokens(*map(sum, zip(*calls, strict=True)))
+    return openclaw.ending(run_id, key, "final", turn.text, stopReason=last.stop_reason)

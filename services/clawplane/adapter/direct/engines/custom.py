@@ -1,0 +1,142 @@
+"""Claw3D's direct seam, and any server that copies OpenAI's chat completions."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
+
+from clawplane.adapter.direct.engine import Builtin, Catalog, Failure, Model, Place
+from clawplane.adapter.direct.engines import completions, web
+from clawplane.adapter.direct.engines.model_loop import ModelLoop, Prompt
+from clawplane.adapter.direct.turn import Turn
+from clawplane.adapter.direct.voice import Voice
+from clawplane.adapter.roster import id_for
+from clawplane.adapter.trouble import Trouble
+from clawplane.core.openclaw import Json
+
+T = TypeVar("T")
+
+
+class _State(msgspec.Struct):
+    active: Any = None
+    identity: Any = None
+    runtime: Any = None
+
+
+class _Registry(msgspec.Struct):
+    models: Any
+
+
+class _Lane(NamedTuple):
+    """One of an orchestrator's agents, and how it is addressed."""
+
+    agent: Builtin
+    role: str
+    lane: str
+
+
+class Custom(ModelLoop):
+    path = completions.PATH
+    blocks = True
+
+    def __init__(self, place: Place) -> None:
+        super().__init__(place)
+        self.seller = self.web.url + self.web.api
+        # Empty for a plain model server, some of which refuse fields that they do not know.
+        self._lanes: dict[str, _Lane] = {}
+        self._refused: set[str] = set()
+
+    async def probe(self) -> Catalog:
+        listing = await self.web.look_as(f"{self.web.api}/models", completions.Listing)
+        if listing is None and await self.web.look("/health") is None:
+            raise self.web.not_a(f"runtime: it has neither /health nor {self.web.api}/models")
+        state, registry = (
+            await self._optional("/state", _State),
+            await self._optional("/registry", _Registry),
+        )
+        models = listing.models() if listing else {}
+        if registry and isinstance(registry.models, dict):
+            models = {name: models.get(name) or Model(name) for name in registry.models} | models
+        first = min(models, key=lambda name: "embed" in name.lower(), default="")
+        if state or registry or not listing:
+            self._lanes = {lane.agent.id: lane for lane in _lanes(state, first)}
+            return Catalog([lane.agent for lane in self._lanes.values()], models)
+        if not (first or self.profile.model):
+            remedy = "Load one there, or set the profile's model."
+            raise Trouble("model_required", f"{self.web.url} has no model.", remedy, pause=5)
+        self._lanes = {}
+        return Catalog([Builtin(model=first)], models)
+
+    def model(self, turn: Turn) -> Model:
+        """It gets no tools, as many local models refuse a request that has any."""
+        return super().model(turn)._replace(takes_tools=False)
+
+    def request(self, turn: Turn, prompt: Prompt) -> Json:
+        body = completions.request(prompt, turn.agent.instructions)
+        body["stream_options"] = {"include_usage": True}
+        if level := turn.session.thinking_level:
+            body["reasoning_effort"] = "none" if level == "off" else level
+        if self._lanes:
+            lane = self._lanes.get(turn.agent.id) or next(iter(self._lanes.values()))
+            # A server that keeps the conversation must not take a reset one for the old.
+            name = turn.session_key + (f":{turn.session.resets}" if turn.session.resets else "")
+            body |= {"role": lane.role, "lane": lane.lane, "conversation_id": name}
+            body["session_id"] = name
+        body = {key: value for key, value in body.items() if key not in self._refused and value}
+        return {"stream": False} | body
+
+    def reply(self, voice: Voice) -> completions.Completion:
+        return completions.Completion(voice)
+
+    def may_repeat(self, failure: Failure) -> bool:
+        """An orchestrator acts on a message, so it gets one again only if it turned it away."""
+        return web.was_turned_away(failure)
+
+    def adapt(self, failure: Failure) -> bool:
+        before = len(self._refused)
+        if failure.status in (400, 422, 501):
+            said = str(failure).lower()
+            if "stream_options" in said:
+                self._refused.add("stream_options")
+            elif re.search(r"\bstream(ing)?\b", said):
+                self._refused |= {"stream", "stream_options"}
+        return len(self._refused) > before
+
+    async def _optional(self, path: str, shape: type[T]) -> T | None:
+        """A server may turn away anything that it does not know, in any way that it likes."""
+        try:
+            return await self.web.look_as(path, shape)
+        except Trouble:
+            if self._lanes:  # it had the page, and its agents must not vanish with a hiccup
+                raise
+            return None
+
+
+def _lanes(state: _State | None, first_model: str) -> Iterator[_Lane]:
+    """As Claw3D reads them."""
+    identity, runtime = (state.identity, state.runtime) if state else (None, None)
+    own_lane, role = _text(identity, "lane"), _text(identity, "role") or "assistant"
+    model = _text(identity, "model_id") or _text(runtime, "active_model")
+    active = state.active if state and isinstance(state.active, dict) else {}
+    roles = {key.strip(): found for key in active if key.strip() and (found := _text(active, key))}
+    for key, own_model in roles.items():
+        agent = Builtin(id_for(key), _title(key), model or own_model)
+        yield _Lane(agent, key, own_lane or key)
+    if not roles:
+        name = _text(identity, "name") or _title(own_lane or role)
+        agent = Builtin(id_for(own_lane or role) if state else "main", name, model or first_model)
+        yield _Lane(agent, role, own_lane or role)
+
+
+def _text(table: Any, key: str) -> str:
+    """A string, or the first of a list of them."""
+    value = table.get(key) if isinstance(table, dict) else None
+    texts = (
+        item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)
+    )
+    return next(filter(None, map(str.strip, texts)), "")[:200]
+
+
+def _title(key: str) -> str:
+    return " ".join(word[:1].upper() + word[1:] for word in re.split(r"[-_\s]+", key[:200]))

@@ -1,0 +1,217 @@
+"""Answers a message with a model that keeps nothing: sends the history, and runs its tool calls."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from clawplane.adapter.direct.engine import Catalog, Engine, Failure, Model, Place, Unsent
+from clawplane.adapter.direct.engines import history, web
+from clawplane.adapter.direct.turn import Exchange, Turn
+from clawplane.adapter.direct.voice import Voice
+from clawplane.adapter.prices import Spent
+from clawplane.adapter.profile import Profile
+from clawplane.adapter.trouble import Trouble
+from clawplane.core import openclaw
+from clawplane.core.openclaw import Json
+
+CUT_OFF = "The reply was cut off at the model's limit on output."
+
+_MAX_CALLS = 25
+_OVERFLOW = re.compile(
+    r"context.{0,20}(length|size|window|limit)|(prompt|input) is too long|too many tokens", re.I
+)
+
+
+@dataclass
+class Prompt:
+    model: Model
+    messages: list[Json]
+    tools: list[Json]
+
+
+class Call(NamedTuple):
+    id: str
+    name: str
+    arguments: object
+
+
+class Result(NamedTuple):
+    call: Call
+    text: str
+    failed: bool
+
+
+class Reply(ABC):
+    """Reads one answer of a model, in its API's form. No I/O."""
+
+    def __init__(self, voice: Voice) -> None:
+        self.voice = voice
+        # Something of it has been shown, so it cannot be asked for again.
+        self.shown = False
+        self.whole = False
+        self.spent: Spent | None = None
+
+    @abstractmethod
+    def take(self, data: str | bytes) -> None:
+        """Takes an event of a stream, or an answer that came in one piece."""
+
+    @abstractmethod
+    def finish(self) -> list[Call]:
+        """Raises `Failure` unless the model ended well."""
+
+    @abstractmethod
+    def followed_by(self, results: Sequence[Result]) -> list[Json]:
+        """The messages that take the conversation on, with any thinking as the model signed it."""
+
+    def say(self, text: str | None, thought: str | None = None) -> None:
+        self.shown = self.shown or bool(text or thought)
+        self.voice.thoughts.add(thought or "")
+        self.voice.reply.add(text or "")
+
+
+@dataclass
+class _Progress:
+    past: list[Exchange]
+    room: int  # for the history, in tokens
+    start: int = 0
+    since: list[Json] = field(default_factory=list)  # the tool calls so far, and their results
+
+
+class ModelLoop(Engine):
+    path = ""
+    # Who sells the tokens, as `Spent` names it.
+    seller = ""
+
+    def __init__(self, place: Place, headers: Mapping[str, str] | None = None) -> None:
+        self.profile = place.profile
+        self.web = web.Web(place, headers)
+        # The contexts of models that have refused a prompt as too long.
+        self._contexts: dict[str, int] = {}
+
+    @abstractmethod
+    def request(self, turn: Turn, prompt: Prompt) -> Json: ...
+
+    @abstractmethod
+    def reply(self, voice: Voice) -> Reply: ...
+
+    def may_repeat(self, failure: Failure) -> bool:
+        return isinstance(failure, Unsent) or failure.status in (408, 429) or failure.status >= 500
+
+    def adapt(self, failure: Failure) -> bool:
+        """Whether the request is worth making again, in a form that this server may take."""
+        return False
+
+    def model(self, turn: Turn) -> Model:
+        return turn.agents.catalog.models.get(turn.model) or Model(turn.model)
+
+    async def aclose(self) -> None:
+        await self.web.aclose()
+
+    async def answer(self, turn: Turn) -> None:
+        model = self.model(turn)
+        context = self._contexts.get(model.id) or model.context or history.USUAL_CONTEXT
+        fixed = history.size_of(turn.agent.instructions, turn.message)
+        progress = _Progress(await turn.history(), context * 3 // 4 - fixed)
+        for _ in range(_MAX_CALLS):
+            reply, calls = await self._fit(turn, model, progress, fixed)
+            if not calls:
+                if not turn.voice.reply.text.strip():
+                    raise Failure("The model answered with no text.")
+                return
+            hidden = progress.past[: progress.start]
+            progress.since += reply.followed_by([_run(turn.voice, call, hidden) for call in calls])
+        raise Failure(f"The model was still calling tools after {_MAX_CALLS} turns.")
+
+    async def _fit(
+        self, turn: Turn, model: Model, progress: _Progress, fixed: int
+    ) -> tuple[Reply, list[Call]]:
+        """Asks with less and less of the history, until the model takes it."""
+        refused = False
+        while True:
+            progress.start = history.start_of(progress.past, progress.room)
+            sent = progress.past[progress.start :]
+            size = sum(history.size_of(e.message, e.reply) for e in sent)
+            messages = [*history.as_messages(sent), {"role": "user", "content": turn.message}]
+            tools = [history.SEARCH_TOOL] if progress.start and model.takes_tools else []
+            try:
+                answer = await self._ask(turn, Prompt(model, messages + progress.since, tools))
+            except Failure as failure:
+                too_long = failure.status == 413 or _OVERFLOW.search(str(failure))
+                if sent and too_long and 400 <= failure.status < 429:
+                    progress.room, refused = size * 2 // 3, True
+                elif not self.adapt(failure):
+                    raise
+                continue
+            if refused and sent:  # else the message itself was long, which says little
+                self._contexts[model.id] = (progress.room + fixed) * 4 // 3
+            return answer
+
+    async def _ask(self, turn: Turn, prompt: Prompt) -> tuple[Reply, list[Call]]:
+        body, reply = self.request(turn, prompt), self.reply(turn.voice)
+
+        async def attempt() -> list[Call]:
+            nonlocal reply
+            reply, refused = self.reply(turn.voice), False
+            try:
+                await self._hear(body, reply)
+                return reply.finish()
+            except Failure as failure:
+                refused = isinstance(failure, Unsent) or (bool(failure.status) and not reply.shown)
+                raise
+            finally:
+                if spent := reply.spent:
+                    names = {"model": spent.model or prompt.model.id, "alias": prompt.model.id}
+                    await turn.spend(spent._replace(**names, seller=self.seller))  # type: ignore[arg-type]
+                if not (refused or (reply.spent and reply.whole)):
+                    await turn.spend()
+
+        calls = await self.web.persist(
+            turn.voice, attempt, lambda failure: not reply.shown and self.may_repeat(failure)
+        )
+        return reply, calls
+
+    async def _hear(self, body: Json, reply: Reply) -> None:
+        async with self.web.open(self.web.api + self.path, body) as response:
+            if not web.is_stream(response):
+                reply.take(await web.read(response))
+                return
+            async with aclosing(web.events(response)) as events:
+                async for data in events:
+                    reply.take(data)
+
+
+def arguments_of(written: str) -> object:
+    """What a model wrote for a tool, as text if it is no JSON."""
+    parsed = openclaw.read(written.encode() or b"{}", object)
+    return written if parsed is None else parsed
+
+
+def _run(voice: Voice, call: Call, hidden: Sequence[Exchange]) -> Result:
+    voice.tool_started(*call)
+    query = call.arguments.get("query") if isinstance(call.arguments, dict) else None
+    if call.name != history.SEARCH_TOOL["name"]:
+        result = Result(call, f"There is no tool {call.name!r}.", True)
+    elif not isinstance(query, str):
+        result = Result(call, 'The arguments must be {"query": "some words"}.', True)
+    else:
+        result = Result(call, history.search(hidden, query), False)
+    voice.tool_ended(call.id, call.name, result.text, result.failed)
+    return result
+
+
+def require_key(profile: Profile) -> None:
+    if not profile.token:
+        error = f"A {profile.kind} profile needs an API key."
+        raise Trouble("auth_required", error, "Set the profile's token to one.", pause=3600)
+
+
+def catalog_of(profile: Profile, models: Mapping[str, Model]) -> Catalog:
+    """For a provider whose models differ in price, so that none is chosen for the user."""
+    if not profile.model:
+        examples = f" It offers {', '.join(list(models)[:5])}, among others." if models else ""
+        remedy = f"Set the profile's model.{examples}"
+        raise Trouble("model_required", "The profile names no model.", remedy, pause=3600)
+    return Catalog(models=models)

@@ -1,0 +1,121 @@
+"""One run on a direct runtime: all that an engine is given, and all that it can do."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from clawplane.adapter.direct.agents import Agents
+from clawplane.adapter.direct.ledger import Ledger
+from clawplane.adapter.direct.questions import DENY, Deliver, Question
+from clawplane.adapter.direct.records import Agent, Records, Session
+from clawplane.adapter.direct.voice import Voice
+from clawplane.adapter.journal import Journal
+from clawplane.adapter.prices import Spent
+from clawplane.core import addresses, openclaw
+from clawplane.v1.event_pb2 import RunUsage
+
+_MAX_HISTORY = 2000
+
+
+class Exchange(NamedTuple):
+    run_id: str
+    message: str
+    reply: str
+
+
+class Turn:
+    def __init__(
+        self,
+        journal: Journal,
+        records: Records,
+        agents: Agents,
+        run_id: str,
+        session_key: str,
+        message: str | None,
+    ) -> None:
+        """With no message, it takes up the session's `remote` run."""
+        self.id = run_id
+        self.session_key = session_key
+        self.message = message or ""
+        self.resumed = message is None
+        self.agents = agents
+        self.session = Session()
+        self.voice = Voice(journal, run_id, session_key)
+        self.questions: list[Question] = []
+        self.begun = False
+        # An engine sets this if it must tell the runtime to stop. Else it is only cancelled.
+        self.stop: Callable[[], Awaitable[None]] | None = None
+        self.stopping = False
+        # The `chat` state that it ended in.
+        self.outcome = ""
+        self._journal = journal
+        self._records = records
+
+    @property
+    def agent(self) -> Agent:
+        return self.agents.get(addresses.agent_of(self.session_key))
+
+    @property
+    def model(self) -> str:
+        return self.session.model or self.agents.model_of(self.agent.id)
+
+    async def begin(self) -> None:
+        self.session, self.begun = await self._records.session(self.session_key), True
+        if not self.resumed:
+            self.voice.begin()
+
+    async def remember(self, **fields: object) -> None:
+        """Changes the stored session."""
+
+        def change(session: Session) -> Session:
+            for name, value in fields.items():
+                setattr(session, name, value)
+            return session
+
+        self.session = await self._records.edit_session(self.session_key, change)
+
+    async def history(self) -> list[Exchange]:
+        """Oldest first. A message with no reply is left out: it failed, was stopped or waits."""
+        await self._journal.outbox.flush()
+        logged = (await self._journal.messages(self.session_key, _MAX_HISTORY)).messages
+        replies = {m.run_id: m.text for m in logged if m.role == "assistant"}
+        return [
+            Exchange(m.run_id, m.text, replies[m.run_id])
+            for m in logged
+            if m.role == "user" and replies.get(m.run_id, "").strip()
+        ]
+
+    def ask(
+        self,
+        command: str,
+        decisions: Sequence[str],
+        deliver: Deliver | None = None,
+        cwd: str | None = None,
+        approval_id: str = "",
+    ) -> Question:
+        asked = Question(self._journal, self.voice, command, decisions, deliver, cwd, approval_id)
+        self.questions.append(asked)
+        return asked
+
+    async def spend(self, *calls: Spent) -> None:
+        """With no calls, it says that some tokens went uncounted."""
+        await self._journal.spend(self._usage(), *calls)
+
+    async def spend_up_to(self, totals: Mapping[str, Spent]) -> list[Spent]:
+        return await Ledger(self._journal, self._records).advance(self._usage(), totals)
+
+    def end(self, state: str, error: str = "", lost: bool = False) -> None:
+        if self.outcome:
+            return
+        self.outcome = state
+        for question in self.questions:
+            if state == "aborted":  # as on a gateway
+                question.settle(DENY)
+            question.expire(error if lost else "The run ended without an answer to it.")
+        fields = {
+            "errorMessage": error,
+            "stopReason": openclaw.INTERRUPTED if lost else "rpc" * (state == "aborted"),
+        }
+        self.voice.end(state, self.begun, **{key: value for key, value in fields.items() if value})
+
+    def _usage(self) -> RunUsage:
+        return RunUsage(run_id=self.id, session_key=self.session_key)

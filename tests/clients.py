@@ -41,6 +41,7 @@ class Api:
             cookie_jar=aiohttp.DummyCookieJar(),
             connector=aiohttp.TCPConnector(limit=0, force_close=True),
             read_bufsize=2**25,
+            timeout=aiohttp.ClientTimeout(),
         )
         options = (("grpc.enable_http_proxy", 0), ("grpc.max_reconnect_backoff_ms", 200))
         self.channel = grpc.aio.insecure_channel(self.grpc_address, options)

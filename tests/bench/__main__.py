@@ -51,7 +51,8 @@ async def main(options):
     print(f"{'':40}{'median':>14}{'target':>14}{peer_headings}")
     for name in options.only.split(","):
         ours = await measure(CLAWPLANE, WORKLOADS[name], options)
-        theirs = await measure(options.peer, WORKLOADS[name], options) if options.peer else {}
+        compared = options.peer and name != "completions"  # Studio has no such route
+        theirs = await measure(options.peer, WORKLOADS[name], options) if compared else {}
         for figure, value in ours.items():
             target = TARGETS.get(figure)
             row = f"{figure:40}{abs(value):14,.2f}{f'{abs(target):,}' if target else '':>14}"

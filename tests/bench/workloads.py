@@ -5,6 +5,9 @@ import os
 import re
 import statistics
 import time
+from functools import partial
+
+from tests.bench import model
 
 
 async def idle(server, scale):
@@ -61,6 +64,16 @@ async def latency(server, scale):
     return figures
 
 
+async def rate(call, clients, count):
+    async def client():
+        for _ in range(count // clients):
+            await call()
+
+    start = time.perf_counter()
+    await asyncio.gather(*(client() for _ in range(clients)))
+    return count / (time.perf_counter() - start)
+
+
 async def requests(server, scale):
     async def chat():
         key = os.urandom(16).hex()
@@ -69,15 +82,6 @@ async def requests(server, scale):
         async with server.http.post("/api/intents/chat-send", json=body) as response:
             if (await response.json())["payload"]["runId"] != key:
                 raise SystemExit("FAILED: chat-send answered for another request")
-
-    async def rate(call, clients, count):
-        async def client():
-            for _ in range(count // clients):
-                await call()
-
-        start = time.perf_counter()
-        await asyncio.gather(*(client() for _ in range(clients)))
-        return count / (time.perf_counter() - start)
 
     sent = []
     await rate(chat, 4, 400)
@@ -118,5 +122,30 @@ async def storage(server, scale):
     return {"disk per 150-chunk reply, kB": -max(1, (server.disk() - before) / count / 1000)}
 
 
+async def completions(server, scale):
+    """A client, through our OpenAI route and a stored run, to a model that answers at once."""
+
+    async def complete(words=20, **fields):
+        body = {"model": "local/main", "messages": [{"role": "user", "content": str(words)}]}
+        async with server.http.post("/v1/chat/completions", json=body | fields) as response:
+            if (await response.read()).count(b"word") != words:
+                raise SystemExit("FAILED: a completion does not hold every word once")
+
+    async with model.serving() as url:
+        await server.http.put("/api/studio/profiles/local", json={"url": url})
+        await rate(complete, 4, 100)
+        long, session = 100_000 * scale, partial(complete, session_id="long")
+        await rate(session, 1, 500 * scale)
+        return {
+            "completion alone, ms": -1000 / await rate(complete, 1, 200),
+            "completion after 500 others, ms": -1000 / await rate(session, 1, 50),
+            "completions x32, requests/s": await rate(complete, 32, 960 * scale),
+            "a long stream, chunks/s": long
+            * await rate(partial(complete, long, stream=True), 1, 1),
+        }
+
+
 # A workload returns its figures by name, negated where less is better.
-WORKLOADS = {f.__name__: f for f in (idle, ingest, fanout, latency, requests, stalled, storage)}
+WORKLOADS = {
+    f.__name__: f for f in (idle, ingest, fanout, latency, requests, stalled, storage, completions)
+}

@@ -196,3 +196,22 @@ async def test_one_clawplane_is_a_runtime_for_another(api, client):
     run = await api.ended(await api.send("@recall", "agent:it-main:main", "far"))
 
     assert (run["text"], run["usage"]["cacheRead"]) == ("Heard: ann_", 30)
+
+
+@on("local")
+async def test_a_named_session_is_told_what_it_lacks(api, client, runtime):
+    async def recall(rule, client=client):
+        messages = [{"role": "system", "content": rule}, *said("I am #ann_", "Hi", "@recall")]
+        return await reply(client, messages=messages, extra_body={"session_id": "s"})
+
+    runtime.server.canned.append((400, "Not now"))
+    with pytest.raises(openai.InternalServerError):
+        await recall("Be #kind_")
+
+    assert [await recall("Be #kind_") for _ in range(2)] == ["Heard: kind_ ann_"] * 2
+    assert await recall("Be #brief_") == "Heard: kind_ ann_ brief_"
+    await api.intent("sessions-reset", key=(await runs(api))[0]["sessionKey"])
+    assert await recall("Be #brief_") == "Heard: brief_ ann_"
+    await api.intent("token-revoke", name="app")
+    client.api_key = (await api.intent("token-create", name="app", role="chat"))["token"]
+    assert await recall("Be #new_") == "Heard: new_ ann_"

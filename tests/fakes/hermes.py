@@ -35,7 +35,7 @@ class FakeHermes:
         self.url = f"http://127.0.0.1:{self.port}"
         self.runs, self.sessions, self.requests = {}, {}, []
         self.before_answer = None  # awaited just before an approval's answer is taken
-        self._ran = []
+        self._ran, self._endings = [], {}
 
     async def __aenter__(self):
         await self.start()
@@ -69,6 +69,9 @@ class FakeHermes:
             "/api/sessions/{id}": lambda id_: (
                 self.sessions.get(id_) and {"session": self.sessions[id_]}
             ),
+            "/api/sessions/{id}/messages": lambda id_: {
+                "data": [{"finish_reason": self._endings[id_]}]
+            },
         }
         app.add_routes([web.get(path, page(make)) for path, make in pages.items()])
         app.router.add_post("/v1/runs", self._start)
@@ -124,8 +127,7 @@ class FakeHermes:
                 await asyncio.Future()
             if plan.ending == "reject":
                 return run.push("run.failed", "failed", error="HTTP 400: scripted failure")
-            # It asks its model to go on after a broken reply.
-            chunks = plan.chunks + model.CHUNKS[""] * (plan.ending != "stop")
+            chunks = plan.chunks * (1 if plan.ending == "stop" else 4)  # it asks its model to go on
             for chunk in chunks:
                 run.push("message.delta", delta=chunk)
                 await asyncio.sleep(0.01 if plan.pause is None else plan.pause / 8)
@@ -133,7 +135,9 @@ class FakeHermes:
                 for name, count in zip(counts, added, strict=False):
                     totals[name] += count
             if not plan.call:
-                run.push("reasoning.available", text="".join(chunks))
+                self._endings[row["id"]] = "stop" if plan.ending == "stop" else "length"
+                if plan.ending == "stop":
+                    run.push("reasoning.available", text="".join(chunks))
                 return run.push("run.completed", "completed", output="".join(chunks), usage=usage)
             run.push("tool.started", tool="terminal", preview="rm -rf gone + 1 command")
             allowed = await self.ask(run, json.loads(plan.call[2])["command"])

@@ -107,9 +107,8 @@ class FakeLookalike:
             await send(type="event", event="chat", seq=next(seqs), payload=payload)
 
         reply = {"role": "assistant", "content": ""}
-        # A model's failure comes as an empty reply, and Hermes goes on after a broken one.
-        endings = {"stop": plan.chunks, "reject": []}
-        for chunk in endings.get(plan.ending, plan.chunks + model.CHUNKS[""]):
+        # A model's failure comes as an empty reply, and a broken reply as a whole one.
+        for chunk in () if plan.ending == "reject" else plan.chunks:
             reply["content"] += chunk
             await chat("delta")
             await asyncio.sleep(0.01 if plan.pause is None else plan.pause / 8)

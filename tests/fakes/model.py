@@ -3,17 +3,18 @@
 (none)    REPLY, in five chunks
 @exec     call the shell tool that is on offer, then report its result
 @twice    the same, with a second command after the first
-@tool     call any tool, as in `@tool NAME {"a": 1}`, then report its result
+@tool     call any tool, as in `@tool NAME {"a": 1}`, twice with @again, then report its result
 @think    THOUGHT, then REPLY
 @recall   name every `#word_` that the conversation and its instructions hold
 @slow     stream for a minute
 @long     LONG_REPLY, which is longer than a gateway's history returns by default
 @tools    name the tools on offer
 @reject   answer HTTP 400
-@cut      close the stream after two chunks
+@cut      close the stream after two chunks, then and ever after
 @break    send an error after two chunks
 @length   stop at the limit on output
 @hang     say nothing at all
+@idle     send only comments
 """
 
 import itertools
@@ -34,7 +35,7 @@ COMMAND = "touch approved.txt"
 COMMANDS = {"exec": COMMAND, "Bash": COMMAND, "terminal": f"rm -rf gone && {COMMAND}"}
 
 _MARKER = re.compile(
-    r"@(exec|twice|tools?|think|recall|slow|long|reject|cut|break|length|hang)\b"
+    r"@(exec|twice|tools?|think|recall|slow|long|reject|cut|break|length|hang|idle)\b"
     r"(?: (\S+) (\{.*\}))?"
 )
 _PAUSES = {"slow": 0.5, "long": 0.15}
@@ -60,9 +61,15 @@ def plan(messages, tools):
     replies = [n for n, (role, text) in enumerate(messages) if role == "assistant" and text]
     start = max((n for n in replies if n < prompts[-1]), default=-1) + 1
     prompt = "\n".join(text for role, text in messages[start:] if role == "user")
-    results = [text for role, text in messages[prompts[-1] :] if role == "tool"]
+    # Runtimes add user messages of their own, after a tool's result too.
+    asked = max(
+        (n for n in prompts if n >= start and marker_of(messages[n][1])), default=prompts[-1]
+    )
+    results = [text for role, text in messages[asked:] if role == "tool"]
     marker, name, arguments = [("", "", ""), *_MARKER.findall(prompt)][-1]
-    if len(results) < {"exec": 1, "twice": 2, "tool": 1}.get(marker, 0):
+    if not marker and any(marker_of(text) == "cut" for role, text in messages if role == "user"):
+        marker = "cut"  # also when it is asked to go on
+    if len(results) < {"exec": 1, "twice": 2, "tool": 1 + ("@again" in prompt)}.get(marker, 0):
         if marker != "tool":
             name = next((tool for tool in COMMANDS if tool in tools), "exec")
             command = COMMANDS[name].replace("approved", "second" if results else "approved")
@@ -77,7 +84,7 @@ def plan(messages, tools):
     if marker == "recall":
         said = " ".join(text for role, text in messages if role != "assistant")
         return Plan([" ".join(["Heard:", *re.findall(r"(?<!\S)#([a-z]\w*_)", said)])], pause=0)
-    if marker in ("reject", "cut", "break", "length", "hang"):
+    if marker in ("reject", "cut", "break", "length", "hang", "idle"):
         return Plan(CHUNKS[""][:2], ending=marker)
     thoughts = THOUGHT.partition(", ") if marker == "think" else ()
     return Plan(CHUNKS.get(marker, CHUNKS[""]), list(thoughts), pause=_PAUSES.get(marker))

@@ -25,7 +25,7 @@ class Request(NamedTuple):
 
 class ModelServer:
     def __init__(self, pages=None, token=None, pause=0.1):
-        """`pages` are the answers to GET, by path. With a `token`, it is required."""
+        """`pages` are the bodies or statuses that answer GET. With a `token`, it is required."""
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.pages, self.token, self.pause = pages or {}, token, pause
@@ -83,6 +83,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.do_CONNECT()
         elif (page := self.script.pages.get(urlsplit(self.path).path)) is None:
             self._fail(404, "no such page")
+        elif isinstance(page, int):
+            self._fail(page, "scripted failure")
         elif self._admits():
             self._answer(200, page)
 
@@ -174,6 +176,8 @@ class _Completions:
 
     def events(self, plan):
         yield ": PROCESSING", False
+        while plan.ending == "idle":
+            yield ": PROCESSING", True
         yield self._chunk({"role": "assistant", "content": None}), True
         for text in plan.thoughts:
             detail = {"type": "reasoning.text", "index": 0, "text": text}

@@ -57,3 +57,10 @@ def test_tokens_count_on_the_day_that_they_were_spent_and_after_a_rebuild(book):
 
     assert [day["input"] for day in before["byDay"]][:2] == [1, 2]
     assert report(book) == before
+
+
+def test_a_run_that_began_elsewhere_is_counted_if_its_start_was_heard(book):
+    for phase in ("start", "model"):
+        book.append(agent(phase, "lifecycle", phase=phase), spent(phase, 7), chat(phase, "final"))
+
+    assert (book.run("start")["usage"]["input"], book.run("model")["usage"]) == (7, None)

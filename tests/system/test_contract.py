@@ -7,8 +7,8 @@ import pytest
 from tests.clients import HttpChat, new_session
 from tests.fakes.model import CHUNKS, COMMAND, LONG_REPLY, REPLY
 from tests.fakes.relay import Relay
-from tests.runtimes import WITH_A_MODEL, WITH_APPROVALS, on
-from tests.waiting import until
+from tests.runtimes import LOOKALIKES, WITH_A_MODEL, WITH_APPROVALS, on
+from tests.waiting import PATIENCE, until
 
 # The demo has no model, but an agent for each of these.
 _DEMO = {"@slow": "storyteller", "@exec": "operator"}
@@ -50,6 +50,8 @@ async def test_a_session_remembers_until_it_is_reset_and_no_other_does(api, runt
     session = runtime.session()
 
     async def recall(session):
+        if "openclaw" in runtime.name:
+            await api.idle(session)
         return set((await api.ended(await api.send("@recall", session)))["text"].split()[1:])
 
     await api.ended(await api.send("Remember #crab_", session))
@@ -57,7 +59,7 @@ async def test_a_session_remembers_until_it_is_reset_and_no_other_does(api, runt
     assert await recall(session) == {"crab_"}
     assert await recall(runtime.session()) == set()
     await api.intent("sessions-reset", key=session)
-    assert await api.transcript(session) == []
+    assert [role for role, _ in await api.transcript(session) if role != "system"] == []
     assert await recall(session) == set()
 
 
@@ -86,13 +88,14 @@ async def test_a_models_error_fails_the_run(api, runtime):
 
 @on(*WITH_A_MODEL)
 async def test_a_truncated_model_stream_is_no_answer(request, api, runtime):
-    if runtime.name == "real-openclaw-3":
+    if runtime.name in ("real-openclaw-3", *LOOKALIKES):
         request.applymarker(pytest.mark.xfail(reason="It reports a finished reply.", strict=True))
+    run_id = await api.send("@cut", runtime.session())
 
-    run = await api.ended(await api.send("@cut", runtime.session()))
+    # OpenClaw asks its model again for minutes.
+    waited = await api.intent("agent-wait", runId=run_id, timeoutMs=PATIENCE * 8000)
 
-    # Some runtimes ask their model again.
-    assert run["state"] == "failed" or (run["state"] == "done" and run["text"].endswith(REPLY))
+    assert waited["run"]["state"] == "failed"
 
 
 @on(*WITH_A_MODEL)

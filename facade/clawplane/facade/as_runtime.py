@@ -88,7 +88,7 @@ class AsRuntime:
             asked.session_id or asked.conversation_id,
             request.headers.get("idempotency-key"),
         )
-        run = await self._conversations.send(grant.caller, agent, said, name or "", key or "")
+        run = await self._conversations.send(grant, agent, said, name or "", key or "")
         answer = _Answer(self._conversations, grant, asked, run, _address_of(agent), bool(key))
         return answer.stream if asked.stream else await answer.whole(request.receive)
 
@@ -173,7 +173,7 @@ class _Answer:
             raise
         except BaseException:
             if not self._outlives_caller:
-                await to_the_end(self._conversations.abort(self._grant.caller, self._run))
+                await to_the_end(self._conversations.abort(self._grant, self._run))
             raise
 
     async def _watch(self, write: Write | None) -> Run:

@@ -10,20 +10,28 @@ from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing, suppress
 
 import msgspec
+from google.protobuf.message import Message
 
 from clawplane.core import addresses
-from clawplane.core.callers import Caller
 from clawplane.core.client import Client
 from clawplane.core.errors import PlaneError, RuntimeRefused
 from clawplane.core.rpcs import RPCS
 from clawplane.facade.openai import Said
+from clawplane.facade.tokens import Grant
 from clawplane.v1 import run_pb2
 from clawplane.v1.agent_pb2 import Agent
 from clawplane.v1.event_pb2 import WatchRunRequest, WatchRunResponse
-from clawplane.v1.run_pb2 import AbortRunRequest, ListRunsRequest, ListRunsResponse, Run
+from clawplane.v1.log_pb2 import ListMessagesRequest, ListMessagesResponse
+from clawplane.v1.run_pb2 import AbortRunRequest, ListRunsRequest, ListRunsResponse
 
 # How far back among an agent's runs a conversation is looked for.
 _RECENT_RUNS = 100
+_RECENT_MESSAGES = 20
+_INSTRUCTIONS, _EARLIER, _NEW = (
+    "(Instructions)\n",
+    "(The conversation so far)\n",
+    "(The new message)\n",
+)
 
 
 class NoAnswer(RuntimeRefused):
@@ -37,31 +45,28 @@ class Conversations:
         self._taken: set[str] = set()
 
     async def send(
-        self, caller: Caller, agent: Agent, said: Sequence[Said], name: str, key: str
+        self, grant: Grant, agent: Agent, said: Sequence[Said], name: str, key: str
     ) -> AbortRunRequest:
         """`name` is the client's for the conversation, and `key` for this request. Either may be
         empty. Returns what would stop the run."""
         if name:
-            session = _session_key(agent, caller, "chat", name)
-            known = any(not run.refused for run in await self._runs(agent, session, 1))
+            session = _session_key(agent, grant, "chat", name)
         else:
-            found = await self._find(caller, agent, said)
-            session = found or _session_key(agent, caller, "api", secrets.token_hex())
-            known = bool(found)
-        nonce = _digest(caller, agent.agent_id, key or secrets.token_hex())
+            session = await self._find(grant, agent, said)
+        nonce = _digest(grant, agent.agent_id, key or secrets.token_hex())
         request = run_pb2.SendMessageRequest(
             profile=agent.profile,
-            session_key=session,
-            message=said[-1].text if known else _retold(said),
-            idempotency_key=f"{_digest(caller, said)}-{nonce}",
+            session_key=session or _session_key(agent, grant, "api", secrets.token_hex()),
+            idempotency_key=f"{_digest(grant, said)}-{nonce}",
         )
         self._taken.add(session)
         try:
-            await self._client.call_bytes(RPCS[type(request)], request.SerializeToString(), caller)
+            request.message = _news(said, await self._heard(agent, session) if session else ())
+            await self._call(grant, request)
         finally:
             self._taken.discard(session)
         return AbortRunRequest(
-            profile=agent.profile, session_key=session, run_id=request.idempotency_key
+            profile=agent.profile, session_key=request.session_key, run_id=request.idempotency_key
         )
 
     async def follow(self, profile: str, run_id: str) -> AsyncGenerator[WatchRunResponse]:
@@ -77,16 +82,21 @@ class Conversations:
             if not (run_id := response.run.merged_into):
                 raise NoAnswer(response.run.error or "The run was stopped.", "RUN_FAILED")
 
-    async def abort(self, caller: Caller, request: AbortRunRequest) -> None:
+    async def abort(self, grant: Grant, request: AbortRunRequest) -> None:
         with suppress(PlaneError):  # nobody is left to tell
-            await self._client.call_bytes(RPCS[type(request)], request.SerializeToString(), caller)
+            await self._call(grant, request)
 
-    async def _find(self, caller: Caller, agent: Agent, said: Sequence[Said]) -> str:
+    async def _call(self, grant: Grant, request: Message) -> None:
+        rpc = RPCS[type(request)]
+        await self._client.call_bytes(rpc, request.SerializeToString(), grant.caller)
+
+    async def _find(self, grant: Grant, agent: Agent, said: Sequence[Said]) -> str:
         """The key of a session that holds just what came before the last message; else empty."""
         if len(said) < 3 or said[-2].role != "assistant":
             return ""
-        runs = await self._runs(agent, "", _RECENT_RUNS)
-        start, reply = _digest(caller, said[:-2]), said[-2].text.strip()
+        query = ListRunsRequest(profile=agent.profile, agent_id=agent.agent_id, limit=_RECENT_RUNS)
+        runs = (await self._client.call(query, ListRunsResponse)).runs
+        start, reply = _digest(grant, said[:-2]), said[-2].text.strip()
         for key, run in {run.session_key: run for run in reversed(runs)}.items():
             same = run.run_id.startswith(start) and reply.endswith(run.text.strip())
             free = ":api-" in key and key not in self._taken
@@ -94,26 +104,35 @@ class Conversations:
                 return key
         return ""
 
-    async def _runs(self, agent: Agent, session_key: str, limit: int) -> Sequence[Run]:
-        query = ListRunsRequest(
-            profile=agent.profile, agent_id=agent.agent_id, session_key=session_key, limit=limit
+    async def _heard(self, agent: Agent, session: str) -> Sequence[str]:
+        """The last messages that the session has answered, the newest first."""
+        query = ListMessagesRequest(
+            profile=agent.profile, session_key=session, limit=_RECENT_MESSAGES
         )
-        return (await self._client.call(query, ListRunsResponse)).runs
+        messages = (await self._client.call(query, ListMessagesResponse)).messages
+        answered = {message.run_id for message in messages if message.role == "assistant"}
+        return [m.text for m in reversed(messages) if m.role == "user" and m.run_id in answered]
 
 
-def _session_key(agent: Agent, caller: Caller, prefix: str, name: str) -> str:
+def _session_key(agent: Agent, grant: Grant, prefix: str, name: str) -> str:
     """No caller can name another's session, or one that was not made here."""
-    return addresses.session_key(agent.agent_id, f"{prefix}-{_digest(caller, name)}").lower()
+    return addresses.session_key(agent.agent_id, f"{prefix}-{_digest(grant, name)}").lower()
 
 
-def _digest(caller: Caller, *parts: object) -> str:
-    return hashlib.sha256(msgspec.json.encode((caller.name, parts))).hexdigest()[:20]
+def _digest(grant: Grant, *parts: object) -> str:
+    return hashlib.sha256(msgspec.json.encode((grant.digest, parts))).hexdigest()[:20]
 
 
-def _retold(said: Sequence[Said]) -> str:
-    """The last message, for a session that has not heard the rest."""
+def _news(said: Sequence[Said], heard: Sequence[str]) -> str:
+    """The last message, after what the session lacks of the rest."""
     *earlier, last = said
-    lines = [f"{role.capitalize()}: {text}" for role, text in earlier if text.strip()]
-    if not lines:
-        return last.text
-    return "\n\n".join(["(The conversation so far)", *lines, "(The new message)", last.text])
+    system = "\n\n".join(text for role, text in earlier if role == "system").strip()
+    parts = [f"{_INSTRUCTIONS}{system}\n\n"] if system else []
+    if heard:
+        # They are given again if they have changed, and before they can be trimmed away.
+        latest = next((text for text in heard if text.startswith(_INSTRUCTIONS)), "")
+        if parts and latest.startswith((parts[0] + _EARLIER, parts[0] + _NEW)):
+            return last.text
+    elif lines := [f"{r.capitalize()}: {t}\n\n" for r, t in earlier if r != "system" and t.strip()]:
+        parts += [_EARLIER, *lines]
+    return "".join([*parts, _NEW, last.text]) if parts else last.text

@@ -56,7 +56,7 @@ class Runs:
     async def abort_run(
         self, runtime: Runtime, request: run_pb2.AbortRunRequest
     ) -> run_pb2.AbortRunResponse:
-        await runtime.require_connected()
+        await runtime.settled()
         key = runtime.journal.full_key(request.session_key)
         one = {"runId": request.run_id} if request.run_id else {}
         payload = await runtime.call("chat.abort", {"sessionKey": key, **one})

@@ -49,7 +49,8 @@ _APPLY_SECONDS = 30
 _MAX_CONFLICTS = 5
 _POLL_SECONDS = 0.1
 # These leave everything but one session as it was.
-_CHAT_METHODS = ("chat.send", "chat.abort", "exec.approval.resolve")
+_ON_OPEN_RUNS = ("chat.abort", "exec.approval.resolve")
+_CHAT_METHODS = ("chat.send", *_ON_OPEN_RUNS)
 # A change writes back what these return, so it must see a secret in them and not its mask.
 _WRITTEN_BACK = ("config.get", "exec.approvals.get", "agents.files.get", "cron.list")
 
@@ -208,7 +209,10 @@ class Runtime:
         self, method: str, params: Params, timeout: float = CALL_SECONDS, masked: bool = True
     ) -> bytes:
         check_method(method)
-        await self.require_connected()
+        # A direct runtime's runs are in our hands, and may go on while its checks fail.
+        if self.profile.is_gateway or method not in _ON_OPEN_RUNS:
+            await self.require_connected()
+        await self.settled()
         return await self.driver.call(method, params, timeout, masked)
 
 

@@ -5,6 +5,7 @@ from urllib.parse import SplitResult, urlsplit
 
 from clawplane.core.errors import InvalidArgument
 
+_OLLAMA_PORT = 11434
 _SECURE = {"ws": "", "wss": "s", "http": "", "https": "s"}
 # What people copy along with an API's address, from its docs or their own scripts.
 _ENDPOINT = re.compile(
@@ -26,7 +27,13 @@ def http_url(text: str) -> str:
     if re.fullmatch(r"([\w-]+\.)+[a-z]{2,}(:443)?(/.*)?", text, re.IGNORECASE):
         text = f"https://{text}"
     parts = _split(text, "an HTTP", example)
-    path = "/api" if parts.hostname == "openrouter.ai" else _ENDPOINT.sub("", parts.path, count=1)
+    path = _ENDPOINT.sub("", parts.path, count=1)
+    if parts.hostname == "openrouter.ai":
+        path = "/api"
+    elif (parts.port, path) == (_OLLAMA_PORT, "/api"):
+        path = ""
+    elif _ENDPOINT.sub("", path, count=1) != path:  # a root that itself looks like a route
+        path += "/v1"
     return f"http{_SECURE[parts.scheme]}://{parts.netloc.lower()}{path}"
 
 

@@ -111,7 +111,7 @@ class Fold:
 
     def _take_run_event(self, entry: Entry, document: bytes) -> bool:
         about = entry.payload
-        run = self._runs.by_id.get((entry.profile, about.run_id)) or self._discover(entry)
+        run = self._runs.by_id.get((entry.profile, about.run_id)) or self._discover(entry, document)
         if run is None and entry.imported and about.state in LAST_STATES:
             run = self._runs.reopen(entry.profile, about.run_id, _IMPORTED)
         if run is None:
@@ -132,7 +132,7 @@ class Fold:
         self._log.store(run.scope, document, streamed)
         return True
 
-    def _discover(self, entry: Entry) -> OpenRun | None:
+    def _discover(self, entry: Entry, document: bytes) -> OpenRun | None:
         """Opens a run that began elsewhere."""
         run_id, session_key = entry.payload.run_id, entry.payload.session_key
         if not run_id or not session_key or self._runs.known_as(entry.profile, run_id):
@@ -141,6 +141,10 @@ class Fold:
             run_id=run_id, session_key=session_key, imported=entry.imported or None
         )
         self._log.derive(entry.profile, started, clock.from_iso(entry.as_of))
+        if entry.payload.stream == "lifecycle":
+            heard = openclaw.read(payload_of(document), openclaw.AgentStream)
+            if heard and heard.data.phase == "start":
+                self._runs.start_counting(entry.scope())
         return self._runs.by_id.get((entry.profile, run_id))
 
     def _late_scope(self, entry: Entry) -> Scope:

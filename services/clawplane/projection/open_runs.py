@@ -155,7 +155,7 @@ class OpenRuns:
         return run
 
     def start_counting(self, scope: Scope) -> None:
-        """The run's first message was heard, so none of its model calls came before."""
+        """The run's start or first message was heard, so none of its model calls came before."""
         self._db.execute(
             "UPDATE runs SET counted = 1 WHERE run_id = ? AND profile = ? AND counted IS NULL",
             (scope.run_id, scope.profile),

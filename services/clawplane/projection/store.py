@@ -161,14 +161,14 @@ MIGRATIONS = (
     """,
     """
     ALTER TABLE agents ADD COLUMN model TEXT;
-    ALTER TABLE runs ADD COLUMN model TEXT;
+    ALTER TABLE runs ADD COLUMN model TEXT;  -- NULL until a count has come
     ALTER TABLE runs ADD COLUMN cost INTEGER NOT NULL DEFAULT 0;  -- in billionths of a dollar
     ALTER TABLE runs ADD COLUMN unpriced INTEGER NOT NULL DEFAULT 0;  -- tokens that `cost` lacks
-    UPDATE runs SET unpriced = input + output + cache_read + cache_write;
+    UPDATE runs SET model = '', unpriced = input + output + cache_read + cache_write
+        WHERE input + output + cache_read + cache_write > 0;
     -- The day on which it ended, if it may have used tokens that we have not heard of.
     ALTER TABLE runs ADD COLUMN uncounted_on TEXT AS (iif(
-        refused OR merged_into IS NOT NULL
-            OR (counted AND input + output + cache_read + cache_write > 0),
+        refused OR merged_into IS NOT NULL OR (counted AND model IS NOT NULL),
         NULL,
         date(ended_at / 1000, 'unixepoch')
     ));
@@ -188,7 +188,7 @@ MIGRATIONS = (
         PRIMARY KEY (day, profile, agent_id, model)
     ) WITHOUT ROWID;
     -- A run's count can arrive after its end, so this is kept in step wherever a run changes.
-    CREATE TRIGGER uncounted_runs AFTER UPDATE OF ended_at, counted, input ON runs
+    CREATE TRIGGER uncounted_runs AFTER UPDATE OF ended_at, counted, model ON runs
     WHEN old.uncounted_on IS NOT new.uncounted_on BEGIN
         UPDATE usage SET uncounted = uncounted - 1 WHERE day = old.uncounted_on
             AND profile = old.profile AND agent_id = old.agent_id AND model = '';

@@ -51,7 +51,7 @@ def add(db: sqlite3.Connection, scope: Scope, event: RunUsage, at: int) -> None:
 
 def of_run(row: sqlite3.Row) -> Usage | None:
     tokens = {name: row[name] for name in TOKENS}
-    if not (row["counted"] and any(tokens.values())):
+    if not row["counted"] or row["model"] is None:
         return None
     return Usage(**tokens, cost=None if row["unpriced"] else row["cost"] / _PER_DOLLAR)
 

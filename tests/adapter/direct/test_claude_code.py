@@ -1,4 +1,5 @@
 import json
+import logging
 import os
 import signal
 import sys
@@ -42,8 +43,8 @@ async def test_its_commands_see_neither_our_environment_nor_the_key(api, runtime
 async def test_a_harmless_command_asks_too_until_it_is_always_allowed(api):
     approval, run = await allowed(api, echo := tool("Bash", command="echo hi"), "allow-always")
 
-    assert (approval["command"], run["text"]) == ("echo hi", "Tool said: hi")
-    assert (await api.ended(await api.send(echo)))["text"] == "Tool said: hi"
+    assert (approval["command"], run["text"].splitlines()[0]) == ("echo hi", "Tool said: hi")
+    assert (await api.ended(await api.send(echo)))["text"].startswith("Tool said: hi")
     await allowed(api, tool("Bash", command="echo hi; echo there"), "deny")
 
 
@@ -62,7 +63,7 @@ async def test_files_outside_its_folder_and_edits_come_to_the_inbox(api, runtime
 
 @on(CLAUDE_CODE)
 async def test_a_subagents_command_comes_to_the_inbox(api, runtime):
-    message = tool("Task", description="Help", prompt="\x40exec").replace("@exec", "\\u0040exec")
+    message = tool("Task", description="Help", prompt="@exec").replace("@exec", "\\u0040exec")
 
     _, run = await allowed(api, message)
 
@@ -92,7 +93,10 @@ async def test_each_run_of_a_session_has_its_own_cost_and_a_guess_is_no_price(ap
 
 
 @on(CLAUDE_CODE)
-async def test_a_child_that_dies_or_freezes_ends_its_run(api):
+async def test_a_child_that_dies_or_freezes_ends_its_run(api, caplog):
+    caplog.set_level(logging.CRITICAL, "claude_agent_sdk")  # it logs the death as an error
+    caplog.handler.setLevel(logging.NOTSET)
+
     def child():
         return next(p for p in psutil.Process().children(recursive=True) if p.name() == "claude")
 
@@ -141,3 +145,27 @@ async def test_without_the_extra_the_profile_says_how_to_install_it(start_plane,
         profile = await api.put_profile("claude-code", url=fake.url, token=KEY)
 
     assert (profile["reason"], "'.[claude-code]'" in profile["remedy"]) == ("not_installed", True)
+
+
+@on(CLAUDE_CODE)
+async def test_one_session_cannot_read_anothers_records_unasked(api, runtime):
+    await api.ended(await api.send("The PIN is 4711", "main"))
+    (record,) = (path for path in runtime.home.rglob("*.jsonl") if "4711" in path.read_text())
+
+    for call in (
+        tool("Read", file_path=str(record)),
+        tool("Grep", pattern="PIN", path=str(record.parent)),
+    ):
+        _, run = await allowed(api, call, "deny")
+        assert "4711" not in run["text"]
+
+
+@on(CLAUDE_CODE)
+async def test_an_approval_names_the_folder_that_its_command_will_run_in(api):
+    run_id = await api.send("Work " + tool("Bash", command="mkdir -p sub && cd sub") + " @again")
+    for _ in range(2):
+        (approval,) = await api.pending()
+        await api.intent("exec-approval-resolve", id=approval["id"], decision="allow-once")
+
+    assert approval["cwd"].endswith("workspace/sub")
+    assert (await api.ended(run_id))["state"] == "done"

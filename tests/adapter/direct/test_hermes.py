@@ -33,6 +33,7 @@ async def test_many_answers_to_one_approval_never_allow_the_next(api, runtime):
     run_id = await api.send("@twice")
     (first,) = await api.pending()
 
+    assert await answer(api, first, "allow-always") == 400  # it would allow every `rm -r`
     await asyncio.gather(*(answer(api, first) for _ in range(10)))
     second = await next_after(api, first)
     assert await answer(api, first) == 200
@@ -169,3 +170,13 @@ async def test_a_model_that_hermes_would_ignore_is_refused(api):
     status, error = await api.post("agent-model-set", agentId="main", model="gpt-5")
 
     assert (status, error["remedy"]) == (400, "Use one of: hermes-agent.")
+
+
+@on("hermes")
+async def test_another_model_gets_another_session_to_be_counted_in(api, runtime):
+    for model in ("", "", "alias"):
+        await api.put_profile("it", model=model)
+        await api.ended(await api.send("Hi", "main"))
+
+    first, second, third = (request["session_id"] for request in runtime.server.requests)
+    assert first == second != third

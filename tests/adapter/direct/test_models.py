@@ -4,7 +4,10 @@ import json
 
 import pytest
 
+from clawplane.adapter.direct import kinds
+from clawplane.adapter.direct.engine import Place
 from clawplane.adapter.direct.engines import web
+from clawplane.adapter.profile import Profile
 from tests.fakes.model import REPLY, THOUGHT
 from tests.runtimes import CLAUDE, KEY, MODELS, on
 from tests.waiting import until
@@ -173,15 +176,23 @@ async def test_a_model_that_stays_silent_is_given_up_on(api, runtime, monkeypatc
         ((302, "", {"Location": "/v1/messages"}), "", "HTTP 302"),
         (stream(piece("A"), "{broken"), "A", "cannot be read"),
         (stream(*[piece("x" * 10**6)] * 3), "x" * 2 * 10**6, "longer than 2,000,000"),
+        (stream(piece("A"), {"error": {"code": 429, "message": "Later"}}), "A", "Later"),
+        ((400, {"error": "There is no Kafka stream 'orders'"}), "", "Kafka"),
+        (
+            stream({"choices": [{"delta": {"tool_calls": [{}] * 26}}]}, "[DONE]"),
+            "",
+            "than 25 tools",
+        ),
     ],
-    ids=range(11),
+    ids=range(14),
 )
 async def test_answers_as_servers_really_give_them(api, runtime, answer, text, error):
     runtime.server.canned.append(answer)
 
     run = await ask(api)
 
-    assert (run["text"], run["usage"]) == (text, None)
+    assert run["text"] == text
+    assert run["usage"]["cost"] == 0 if answer[0] == 400 else run["usage"] is None
     assert run["state"] == "done" if error is None else error in run["error"]
 
 
@@ -240,3 +251,48 @@ async def test_a_server_of_another_sort_is_named(api, runtime):
     assert (await api.put_profile("lost", url=api.url.replace("http", "https")))[
         "reason"
     ] == "tls_failed"
+
+
+@on("openrouter")
+async def test_a_reply_that_has_begun_is_never_asked_for_again(api, runtime):
+    await ask(api)
+    runtime.server.canned += [
+        stream(piece("Half"), {"error": {"code": 400, "message": "context length"}})
+    ]
+
+    run = await ask(api)
+
+    assert (run["state"], run["text"], len(runtime.server.requests)) == ("failed", "Half", 2)
+
+
+@on("openrouter")
+async def test_a_proxys_comments_do_not_keep_a_silent_model_alive(api, monkeypatch):
+    monkeypatch.setattr(web, "SILENCE_SECONDS", 0.3)
+
+    assert "sent nothing" in (await ask(api, "@idle"))["error"]
+
+
+@on("local")
+async def test_a_run_can_be_stopped_while_its_server_fails_its_checks(api, runtime):
+    await api.streaming(run_id := await api.send("@slow", "main"))
+    runtime.server.pages["/v1/models"] = 503
+    await api.status("unreachable")
+
+    assert (await api.intent("chat-abort", sessionKey="main"))["runIds"] == [run_id]
+
+
+@on("custom")
+@pytest.mark.parametrize(
+    "pages",
+    [
+        {"/health": "ok", "/state": 500},
+        {"/health": "ok", "/v1/models": 500},
+        {"/v1/models": {"data": [{"id": "m"}]}, "/state": {"error": "Unexpected endpoint"}},
+    ],
+)
+async def test_a_page_that_is_not_needed_may_fail(runtime, pages, tmp_path):
+    runtime.server.pages = pages
+    place = Place(Profile(**runtime.fields), tmp_path)
+
+    async with kinds.engine_for(place) as engine:
+        assert [(await engine.probe()).agents[0].id for _ in range(2)] == ["main"] * 2

@@ -24,6 +24,8 @@ from clawplane.core.tasks import background, wait_at_most
 from clawplane.v1.event_pb2 import ApprovalExpired, RunUsage
 from clawplane.v1.status_pb2 import STATUS_CONNECTED, Connection
 
+_MOVED = "The profile now names another server. The run may have gone on in the old one."
+
 
 class DirectDriver:
     dialect = PLAIN
@@ -99,7 +101,8 @@ class DirectDriver:
                 waiting.add(remote.asked and remote.asked.id)
             else:
                 await journal.spend(RunUsage(run_id=run.run_id, session_key=run.session_key))
-                journal.recover("chat", openclaw.interruption(*names, RESTARTED))
+                reason = _MOVED if remote and remote.run_id == run.run_id else RESTARTED
+                journal.recover("chat", openclaw.interruption(*names, reason))
         for approval in left.pending:
             if approval.id not in waiting:
                 journal.write(ApprovalExpired(id=approval.id, reason=RESTARTED))

@@ -46,7 +46,6 @@ class Asked(Shape):
     id: str
     at: float  # by the runtime's clock
     command: str
-    decisions: list[str]
 
 
 class Remote(Shape):

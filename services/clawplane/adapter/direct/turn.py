@@ -74,7 +74,7 @@ class Turn:
         self.session = await self._records.edit_session(self.session_key, change)
 
     async def history(self) -> list[Exchange]:
-        """Oldest first. A message with no reply is left out: it failed, was stopped or waits."""
+        """Oldest first, with each reply as far as it came. A message with none is left out."""
         await self._journal.outbox.flush()
         logged = (await self._journal.messages(self.session_key, _MAX_HISTORY)).messages
         replies = {m.run_id: m.text for m in logged if m.role == "assistant"}

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -10,7 +11,6 @@ import uuid
 from collections import deque
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import claude_agent_sdk as sdk
 import psutil
@@ -28,11 +28,11 @@ _PROXY = ("HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy")
 _SWITCHES = (
     *("DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING", "DISABLE_AUTOUPDATER"),
     *("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"),
-    # It would carry what is said in one session into the agent's others.
     "CLAUDE_CODE_DISABLE_AUTO_MEMORY",
 )
 # Left to itself, it deletes sessions after 30 days.
 _SETTINGS = json.dumps({"cleanupPeriodDays": 36_500})
+_UUID = re.compile(r"[0-9a-f-]{36}")
 _MAX_MESSAGE_BYTES = 32 * 2**20
 _INTERRUPT_SECONDS = 3
 
@@ -62,13 +62,15 @@ class ClaudeCode(Engine):
         return Catalog([Builtin(name="Claude Code")], models)
 
     async def answer(self, turn: Turn) -> None:
-        if not turn.session.their_id:
+        if not _UUID.fullmatch(turn.session.their_id):
             await turn.remember(their_id=str(uuid.uuid4()))
         complaints: deque[str] = deque(maxlen=3)
         options = await asyncio.to_thread(self._options, turn)
         run = ClaudeRun(turn, str(options.cwd))
         options.can_use_tool, options.stderr = run.can_use_tool, complaints.append
-        options.hooks = {"PreToolUse": [sdk.HookMatcher("Bash", [_always_ask])]}
+        options.hooks = {
+            "PreToolUse": [sdk.HookMatcher("Bash|WebFetch|WebSearch", [run.always_ask])]
+        }
         try:
             async with sdk.ClaudeSDKClient(options) as client:
                 await client.query(turn.message)
@@ -86,13 +88,15 @@ class ClaudeCode(Engine):
         agent, session, level = turn.agent, turn.session.their_id, turn.session.thinking_level
         own = self._folder / agent.id
         write_private(own / "instructions.md", agent.instructions.encode())
-        for name in ("home", "workspace"):
-            (own / name).mkdir(exist_ok=True)
-        known = any(own.glob(f"home/.claude/projects/*/{session}.jsonl"))
+        # It reads its own records without asking, so each session has them to itself.
+        records = own / "sessions" / session
+        for folder in (own / "home", own / "workspace", records):
+            folder.mkdir(parents=True, exist_ok=True)
+        known = any(records.glob(f"projects/*/{session}.jsonl"))
         return sdk.ClaudeAgentOptions(
             cli_path=self._launch_script(),
             cwd=self._profile.folder or own / "workspace",
-            env=self._environment(own / "home"),
+            env=self._environment(own / "home", records),
             resume=session if known else None,
             session_id=None if known else session,
             model=turn.model or None,
@@ -112,13 +116,15 @@ class ClaudeCode(Engine):
             max_buffer_size=_MAX_MESSAGE_BYTES,
         )
 
-    def _environment(self, home: Path) -> dict[str, str]:
+    def _environment(self, home: Path, records: Path) -> dict[str, str]:
         """The SDK only adds to our own, so the rest is made empty, and the keeper drops it."""
         kept = _INHERITED + _PROXY * self._profile.url.startswith("https:")
         return {
             **{name: value if name in kept else "" for name, value in os.environ.items()},
             **dict.fromkeys(_SWITCHES, "1"),
             "HOME": str(home),
+            "CLAUDE_CONFIG_DIR": str(records),
+            "CLAUDE_CODE_TMPDIR": str(records),
             "ANTHROPIC_BASE_URL": self._profile.url,
             keeper.KEY: self._profile.token,
             "CLAUDE_CODE_MAX_RETRIES": "3",
@@ -133,11 +139,6 @@ class ClaudeCode(Engine):
             write_private(script, f'#!/bin/sh\n{libraries} exec {command} "$@"\n'.encode(), 0o700)
             self._launcher = script
         return self._launcher
-
-
-async def _always_ask(*_: Any) -> sdk.types.HookJSONOutput:
-    """Left to itself, it runs the commands that it deems harmless."""
-    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "ask"}}
 
 
 async def _interrupt(client: sdk.ClaudeSDKClient) -> None:

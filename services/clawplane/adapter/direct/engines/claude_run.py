@@ -49,6 +49,11 @@ class ClaudeRun:
             raise Failure(f"Claude Code said nothing for {patience:g} seconds.") from None
         raise Failure("Claude Code ended before its reply did.")
 
+    async def always_ask(self, call: sdk.HookInput, *_: object) -> sdk.HookJSONOutput:
+        """Left to itself, it runs the commands and fetches the pages that it deems harmless."""
+        self._cwd = call["cwd"]
+        return {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "ask"}}
+
     async def can_use_tool(
         self, name: str, arguments: Json, context: sdk.ToolPermissionContext
     ) -> sdk.PermissionResult:

@@ -22,6 +22,7 @@ from clawplane.core.openclaw import Count, Dollars, Json, Tokens
 
 PATH = "/chat/completions"
 
+_MAX_ARGUMENTS_LENGTH = 10**6
 _BAD_ENDINGS = {
     "length": CUT_OFF,
     "content_filter": "The provider's filter stopped the reply.",
@@ -208,6 +209,9 @@ class Completion(Reply):
         call["function"]["arguments"] += (
             arguments if isinstance(arguments, str) else msgspec.json.encode(arguments).decode()
         )
+
+        if len(call["function"]["arguments"]) > _MAX_ARGUMENTS_LENGTH:
+            raise Failure(f"A tool call is longer than {_MAX_ARGUMENTS_LENGTH:,} characters.")
 
     def _add_detail(self, detail: Json) -> None:
         """A block of reasoning comes in pieces, and must go back whole."""

@@ -17,11 +17,17 @@ from clawplane.core.openclaw import Json
 
 T = TypeVar("T")
 
+_NO_STREAMS = re.compile(
+    r"\bstream(ing)?\b.{0,20}(not (yet )?(supported|implemented)|unsupported|must be false)"
+    r"|(n't|not|un) ?support(ed)?\b.{0,20}\bstream(ing)?\b|non-streaming"
+)
+
 
 class _State(msgspec.Struct):
     active: Any = None
     identity: Any = None
     runtime: Any = None
+    error: Any = None
 
 
 class _Registry(msgspec.Struct):
@@ -45,16 +51,33 @@ class Custom(ModelLoop):
         self.seller = self.web.url + self.web.api
         # Empty for a plain model server, some of which refuse fields that they do not know.
         self._lanes: dict[str, _Lane] = {}
+        self._pages: set[str] = set()  # that it has been seen to have
         self._refused: set[str] = set()
 
     async def probe(self) -> Catalog:
-        listing = await self.web.look_as(f"{self.web.api}/models", completions.Listing)
-        if listing is None and await self.web.look("/health") is None:
-            raise self.web.not_a(f"runtime: it has neither /health nor {self.web.api}/models")
+        listed = f"{self.web.api}/models"
+        try:
+            listing = await self.web.look_as(listed, completions.Listing)
+        except Trouble as trouble:  # the seam does not need that page
+            if (
+                trouble.reason != "unreachable"
+                or listed in self._pages
+                or not await self._is_healthy()
+            ):
+                raise
+            listing = None
+        if listing:
+            self._pages.add(listed)
+        elif not await self._is_healthy():
+            raise self.web.not_a(f"runtime: it has neither /health nor {listed}")
         state, registry = (
             await self._optional("/state", _State),
             await self._optional("/registry", _Registry),
         )
+        if (
+            state and state.error and not (state.active or state.identity)
+        ):  # how some model servers answer any path
+            state = None
         models = listing.models() if listing else {}
         if registry and isinstance(registry.models, dict):
             models = {name: models.get(name) or Model(name) for name in registry.models} | models
@@ -99,18 +122,24 @@ class Custom(ModelLoop):
             said = str(failure).lower()
             if "stream_options" in said:
                 self._refused.add("stream_options")
-            elif re.search(r"\bstream(ing)?\b", said):
+            elif _NO_STREAMS.search(said):
                 self._refused |= {"stream", "stream_options"}
         return len(self._refused) > before
+
+    async def _is_healthy(self) -> bool:
+        return await self.web.look("/health") is not None
 
     async def _optional(self, path: str, shape: type[T]) -> T | None:
         """A server may turn away anything that it does not know, in any way that it likes."""
         try:
-            return await self.web.look_as(path, shape)
+            found = await self.web.look_as(path, shape)
         except Trouble:
-            if self._lanes:  # it had the page, and its agents must not vanish with a hiccup
+            if path in self._pages:  # its agents must not vanish with a hiccup
                 raise
             return None
+        if found:
+            self._pages.add(path)
+        return found
 
 
 def _lanes(state: _State | None, first_model: str) -> Iterator[_Lane]:

@@ -1,6 +1,7 @@
 """Hermes' own API server: what it offers, and what it has spent."""
 
 import uuid
+import zlib
 from contextlib import suppress
 from urllib.parse import quote
 
@@ -91,6 +92,8 @@ class Hermes(Engine):
         if ending.status == "failed" or not (ending.output or "").strip():
             raise Failure(ending.error or "Hermes answered with no text.")
         turn.voice.reply.replace(ending.output or "")
+        if not run.finished and await self._was_cut_off(turn):
+            raise Failure("Hermes gave up on a model whose reply kept being cut off.")
 
     async def survey(self, ledger: Ledger) -> None:
         """Its own schedules, chats and subagents count toward its first agent."""
@@ -110,8 +113,10 @@ class Hermes(Engine):
 
     async def _request(self, turn: Turn) -> Json:
         """A session's id stores the turn in Hermes, but loads no history."""
-        if not turn.session.their_id.startswith(_OURS):
-            await turn.remember(their_id=f"{_OURS}{uuid.uuid4()}")
+        # It books all of a session to its first model, so another model gets another session.
+        start = f"{_OURS}{zlib.crc32(turn.model.encode()):08x}-"
+        if not turn.session.their_id.startswith(start):
+            await turn.remember(their_id=f"{start}{uuid.uuid4()}", spent={})
         past, instructions = await turn.history(), turn.agent.instructions
         room = _HISTORY_TOKENS - history.size_of(instructions, turn.message)
         body = {
@@ -122,6 +127,17 @@ class Hermes(Engine):
             "model": turn.model,
         }
         return {key: value for key, value in body.items() if value}
+
+    async def _was_cut_off(self, turn: Turn) -> bool:
+        """It calls such a run completed. Only the session's last message tells."""
+        try:
+            path = f"/api/sessions/{quote(turn.session.their_id)}/messages"
+            messages = (await self._web.call(path, _Many)).data
+        except Failure:
+            return False
+        return any(
+            (openclaw.read(m, Json) or {}).get("finish_reason") == "length" for m in messages[-1:]
+        )
 
     async def _count(self, turn: Turn, ending: Ending) -> None:
         """Only the session tells cached tokens, the model and the cost, and of a failed run too."""

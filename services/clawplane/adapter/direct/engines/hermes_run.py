@@ -15,14 +15,15 @@ from msgspec.structs import replace
 from clawplane.adapter.direct import questions
 from clawplane.adapter.direct.engine import Failure, Lost, Stopped
 from clawplane.adapter.direct.engines import web
-from clawplane.adapter.direct.questions import ALWAYS, DENY, ONCE, Question
+from clawplane.adapter.direct.questions import DENY, ONCE, Question
 from clawplane.adapter.direct.records import Asked, Remote
 from clawplane.adapter.direct.turn import Turn
 from clawplane.core import openclaw
 from clawplane.core.errors import GatewayDisconnected
 from clawplane.core.openclaw import Count, Json
 
-_CHOICES = {ONCE: "once", ALWAYS: "always", DENY: "deny"}
+# Its `always` is left out: it allows a whole class of commands, for good and for every agent.
+_CHOICES = {ONCE: "once", DENY: "deny"}
 _ENDS = ("completed", "failed", "cancelled")
 # It sends a comment every 30 seconds.
 _STREAM_SILENCE_SECONDS = 70
@@ -67,7 +68,6 @@ class _Event(msgspec.Struct):
     preview: str | None = None
     error: object = None
     command: str = ""
-    choices: tuple[str, ...] = ("once", "deny")
 
 
 class _Started(msgspec.Struct):
@@ -88,6 +88,8 @@ class HermesRun:
         self._unanswered = False
         # It has taken an answer, and its stream has yet to say so.
         self._owed = False
+        # Its last word was `reasoning.available`, which follows a reply that its model finished.
+        self.finished = False
         turn.stop = self._stop
         if self._remote and self._remote.asked:
             self._show(self._remote.asked)
@@ -127,6 +129,7 @@ class HermesRun:
 
     async def _take(self, event: _Event) -> None:
         voice, name = self._turn.voice, event.tool or ""
+        self.finished = event.event == "reasoning.available"
         if event.event == "message.delta":
             voice.reply.add(event.delta)
         elif event.event == "tool.started":
@@ -156,8 +159,7 @@ class HermesRun:
         if self._unanswered:
             await self._deny_all(event.command, _TWO_AT_ONCE)
             return
-        decisions = [ours for ours, theirs in _CHOICES.items() if theirs in event.choices]
-        asked = Asked(str(uuid.uuid4()), event.timestamp, event.command, decisions)
+        asked = Asked(str(uuid.uuid4()), event.timestamp, event.command)
         assert self._remote is not None
         await self._turn.remember(remote=replace(self._remote, asked=asked))
         self._show(asked)
@@ -165,7 +167,7 @@ class HermesRun:
     def _show(self, asked: Asked) -> None:
         self._asked_at, self._unanswered = asked.at, True
         self._question = self._turn.ask(
-            asked.command, asked.decisions, self._deliver, approval_id=asked.id
+            asked.command, list(_CHOICES), self._deliver, approval_id=asked.id
         )
 
     async def _deliver(self, question: Question, decision: str) -> None:

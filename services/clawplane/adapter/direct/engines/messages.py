@@ -56,7 +56,7 @@ class _Event(msgspec.Struct):
 class Message(Reply):
     def __init__(self, voice: Voice) -> None:
         super().__init__(voice)
-        self._stop = ""
+        self._model = self._stop = ""
         self._blocks: dict[int, tuple[Json, list[_Delta]]] = {}
 
     def take(self, data: str | bytes) -> None:
@@ -103,7 +103,9 @@ class Message(Reply):
         pairs = zip(
             msgspec.structs.astuple(usage), msgspec.structs.astuple(before.tokens), strict=True
         )
-        self.spent = Spent(model or before.model, Tokens(*(new or old for new, old in pairs)))
+        self._model = model or self._model
+        if any(counts := [new or old for new, old in pairs]):
+            self.spent = Spent(self._model, Tokens(*counts))
 
     def _content(self) -> list[Json]:
         blocks = []

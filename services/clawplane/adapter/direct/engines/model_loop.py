@@ -1,9 +1,9 @@
 """Answers a message with a model that keeps nothing: sends the history, and runs its tool calls."""
 
+import asyncio
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from contextlib import aclosing
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from clawplane.adapter.prices import Spent
 from clawplane.adapter.profile import Profile
 from clawplane.adapter.trouble import Trouble
 from clawplane.core import openclaw
-from clawplane.core.openclaw import Json
+from clawplane.core.openclaw import Json, Tokens
 
 CUT_OFF = "The reply was cut off at the model's limit on output."
 
@@ -121,8 +121,10 @@ class ModelLoop(Engine):
                 if not turn.voice.reply.text.strip():
                     raise Failure("The model answered with no text.")
                 return
+            if len(calls) > _MAX_CALLS:
+                raise Failure(f"The model called more than {_MAX_CALLS} tools at once.")
             hidden = progress.past[: progress.start]
-            progress.since += reply.followed_by([_run(turn.voice, call, hidden) for call in calls])
+            progress.since += reply.followed_by([await _run(turn.voice, c, hidden) for c in calls])
         raise Failure(f"The model was still calling tools after {_MAX_CALLS} turns.")
 
     async def _fit(
@@ -150,37 +152,36 @@ class ModelLoop(Engine):
             return answer
 
     async def _ask(self, turn: Turn, prompt: Prompt) -> tuple[Reply, list[Call]]:
-        body, reply = self.request(turn, prompt), self.reply(turn.voice)
+        body = self.request(turn, prompt)
 
-        async def attempt() -> list[Call]:
-            nonlocal reply
-            reply, refused = self.reply(turn.voice), False
+        async def attempt() -> tuple[Reply, list[Call]]:
+            reply = self.reply(turn.voice)
             try:
                 await self._hear(body, reply)
-                return reply.finish()
+                return reply, reply.finish()
             except Failure as failure:
-                refused = isinstance(failure, Unsent) or (bool(failure.status) and not reply.shown)
+                if reply.shown:  # so it must not be asked for again, in any form
+                    raise Failure(str(failure)) from None
+                if not reply.spent and (400 <= failure.status < 500 or self.may_repeat(failure)):
+                    reply.spent, reply.whole = Spent("", Tokens(), cost=0), True
                 raise
             finally:
                 if spent := reply.spent:
-                    names = {"model": spent.model or prompt.model.id, "alias": prompt.model.id}
-                    await turn.spend(spent._replace(**names, seller=self.seller))  # type: ignore[arg-type]
-                if not (refused or (reply.spent and reply.whole)):
+                    asked = prompt.model.id
+                    await turn.spend(
+                        spent._replace(model=spent.model or asked, alias=asked, seller=self.seller)
+                    )
+                if not (reply.spent and reply.whole):
                     await turn.spend()
 
-        calls = await self.web.persist(
-            turn.voice, attempt, lambda failure: not reply.shown and self.may_repeat(failure)
-        )
-        return reply, calls
+        return await self.web.persist(turn.voice, attempt, self.may_repeat)
 
     async def _hear(self, body: Json, reply: Reply) -> None:
         async with self.web.open(self.web.api + self.path, body) as response:
             if not web.is_stream(response):
                 reply.take(await web.read(response))
                 return
-            async with aclosing(web.events(response)) as events:
-                async for data in events:
-                    reply.take(data)
+            await web.follow(response, reply.take)
 
 
 def arguments_of(written: str) -> object:
@@ -189,7 +190,7 @@ def arguments_of(written: str) -> object:
     return written if parsed is None else parsed
 
 
-def _run(voice: Voice, call: Call, hidden: Sequence[Exchange]) -> Result:
+async def _run(voice: Voice, call: Call, hidden: Sequence[Exchange]) -> Result:
     voice.tool_started(*call)
     query = call.arguments.get("query") if isinstance(call.arguments, dict) else None
     if call.name != history.SEARCH_TOOL["name"]:
@@ -197,7 +198,7 @@ def _run(voice: Voice, call: Call, hidden: Sequence[Exchange]) -> Result:
     elif not isinstance(query, str):
         result = Result(call, 'The arguments must be {"query": "some words"}.', True)
     else:
-        result = Result(call, history.search(hidden, query), False)
+        result = Result(call, await asyncio.to_thread(history.search, hidden, query), False)
     voice.tool_ended(call.id, call.name, result.text, result.failed)
     return result
 

@@ -3,7 +3,7 @@
 import asyncio
 import re
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator, Mapping
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import aclosing, asynccontextmanager, contextmanager
 from typing import Any, TypeVar
 
 import httpx2
@@ -24,6 +24,7 @@ SILENCE_SECONDS = 600.0
 
 _CONNECT_SECONDS = 10
 _MAX_BYTES = 16 * 2**20
+_MAX_STREAM_BYTES = 64 * 2**20
 _MAX_ERROR_LENGTH = 1000
 _ATTEMPTS = 4
 _LONGEST_WAIT_SECONDS = 60
@@ -173,6 +174,25 @@ async def events(response: httpx2.Response) -> AsyncGenerator[str]:
     async for event in httpx2.EventSource(response, _MAX_BYTES):
         if event.data:
             yield event.data
+
+
+async def follow(response: httpx2.Response, take: Callable[[str], None]) -> None:
+    """Reads a model's stream. Its comments are no sign of life: a proxy sends them for ever."""
+    clock, left = asyncio.get_running_loop().time, _MAX_STREAM_BYTES
+    try:
+        async with (
+            asyncio.timeout(SILENCE_SECONDS) as silence,
+            aclosing(events(response)) as stream,
+        ):
+            heard_at = clock()
+            async for data in stream:
+                if (left := left - len(data)) < 0:
+                    raise Failure(f"The answer is larger than {_MAX_STREAM_BYTES // 2**20} MiB.")
+                take(data)
+                if clock() - heard_at > SILENCE_SECONDS / 100:
+                    silence.reschedule((heard_at := clock()) + SILENCE_SECONDS)
+    except TimeoutError:
+        raise Failure(f"The model sent nothing for {SILENCE_SECONDS:g} seconds.") from None
 
 
 def parse(data: bytes | str, shape: type[T]) -> T:

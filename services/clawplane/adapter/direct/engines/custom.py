@@ -48,7 +48,8 @@ class Custom(ModelLoop):
 
     def __init__(self, place: Place) -> None:
         super().__init__(place)
-        self.seller = self.web.url + self.web.api
+        if self.web.url.startswith("https:"):  # else it is one's own
+            self.seller = self.web.url + self.web.api
         # Empty for a plain model server, some of which refuse fields that they do not know.
         self._lanes: dict[str, _Lane] = {}
         self._pages: set[str] = set()  # that it has been seen to have

@@ -3,6 +3,7 @@ name: clawplane
 x-environment: &environment
   CLAWPLANE_PROJECTION: projection:7782
   CLAWPLANE_ADAPTER: adapter:7783
+  CLAWPLANE_SCHEDULER: scheduler:7784
   # Whichever service starts first makes the key.
   CLAWPLANE_KEY_FILE: /keys/internal-key
 
@@ -42,6 +43,31 @@ services:
       <<: *healthcheck
       test: python -c "import socket; socket.create_connection(('127.0.0.1', 7783))"
 
+  scheduler:
+    <<: *service
+    command: [serve, scheduler]
+    volumes: ["keys:/keys"]
+    networks: [default, jobs]
+    environment:
+      <<: *environment
+      CLAWPLANE_REDIS_URL: redis://redis:6379/0
+    healthcheck:
+      <<: *healthcheck
+      test: python -c "import socket; socket.create_connection(('127.0.0.1', 7784))"
+
+  # It has no password, so only the scheduler is on its network.
+  redis:
+    image: ${REDIS_IMAGE:-redis:7.4-alpine}
+    command: redis-server --dir /data --appendonly yes --appendfsync always --save "" --protected-mode no
+    restart: unless-stopped
+    read_only: true
+    security_opt: ["no-new-privileges"]
+    volumes: ["redis:/data"]
+    networks: [jobs]
+    healthcheck:
+      <<: *healthcheck
+      test: redis-cli ping | grep -q PONG
+
   facade:
     <<: *service
     command: [serve, facade]
@@ -57,7 +83,12 @@ services:
       <<: *healthcheck
       test: python -c "import urllib.request as u; u.urlopen('http://127.0.0.1:7780/readyz')"
 
+networks:
+  jobs:
+    internal: true
+
 volumes:
+  redis:
   projection:
   adapter:
   facade:

@@ -148,6 +148,35 @@ class Api:
         body = await self.get("agents/main/history", sessionKey=session, profile=profile)
         return [(message["role"], text_of(message)) for message in body["messages"]]
 
+    async def submit(self, message, agent="main", **fields):
+        """Returns the job's id."""
+        body = {"agent": agent, "message": message, "idempotencyKey": str(uuid.uuid4()), **fields}
+        return (await self.intent("job-submit", **body))["jobId"]
+
+    async def job(self, job_id):
+        return (await self.get(f"jobs/{job_id}"))["job"]
+
+    async def job_ended(self, job_id):
+        job = (await self.get(f"jobs/{job_id}", waitMs=PATIENCE * 1000))["job"]
+        assert job["endedAt"], job
+        return job
+
+    async def job_with(self, job_id, field, words=""):
+        """Waits until a field of the job holds the words."""
+
+        async def probe():
+            job = await self.job(job_id)
+            return job[field] and words in job[field] and job
+
+        return await until(probe)
+
+    async def pages(self, route, key, **query):
+        found, token = [], ""
+        while token is not None:
+            page = await self.get(route, **query, pageToken=token)
+            found, token = found + page[key], page["nextPageToken"]
+        return found
+
     async def head(self):
         return (await self.get("summary"))["summary"]["outboxHead"]
 

@@ -12,6 +12,7 @@ from tests.fakes.model_server import ModelServer
 from tests.processes import Machine
 from tests.real.hermes import RealHermes
 from tests.real.openclaw import VERSIONS, RealGateway
+from tests.real.redis import RealRedis
 from tests.runtimes import REAL, running
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
@@ -71,6 +72,12 @@ async def api(start_plane):
 async def fake():
     async with FakeGateway() as gateway:
         yield gateway
+
+
+@pytest.fixture
+async def redis(tmp_path):
+    async with RealRedis(tmp_path / "redis") as server:
+        yield server
 
 
 @pytest.fixture

@@ -35,6 +35,10 @@ class Machine:
             "CLAWPLANE_GRPC_PORT": str(self.grpc_port),
             # So that a test never reaches a Clawplane that is running on the default port.
             "CLAWPLANE_ADDRESS": f"127.0.0.1:{self.grpc_port}",
+            **{
+                f"CLAWPLANE_{name}": f"127.0.0.1:{free_port()}"
+                for name in ("PROJECTION", "ADAPTER", "SCHEDULER")
+            },
         }
         self._started = []
 

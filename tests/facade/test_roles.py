@@ -24,13 +24,15 @@ ABOVE_VIEWER = {
         *("SendMessage", "AbortRun", "ResolveApproval", "UpdateSession", "ResetSession"),
         *("CreateAgent", "RenameAgent", "SetAgentModel", "SetAgentFile", "UpdateStudioSettings"),
         *("AddCronJob", "RunCronJob", "RemoveCronJob", "RemoveAgentCronJobs", "RestoreCronJobs"),
+        *("SubmitJob", "MessageAgent", "HandOff", "CancelJob", "RetryJob"),
+        *("SetSchedule", "RemoveSchedule", "RunSchedule", "PauseFleet", "ResumeFleet"),
     },
     "admin": {
         *("DeleteAgent", "RestoreAgent", "TrashAgentState", "RestoreAgentState"),
         *("UpdatePermissions", "SetExecApprovals", "CallGateway", "ImportEvents"),
         *("InstallSkill", "UpdateSkill", "RemoveSkill", "SetSkillAllowlist"),
         *("PutProfile", "DeleteProfile", "Disconnect", "TestConnection"),
-        *("CreateToken", "RevokeToken", "ListTokens", "ListAudit"),
+        *("SetBudget", "CreateToken", "RevokeToken", "ListTokens", "ListAudit"),
     },
 }
 
@@ -210,6 +212,7 @@ async def test_every_change_is_audited_with_who_made_it(api, tokens):
         **dict.fromkeys(
             ("name", "id", "key", "sessionKey", "agentId", "skillKey", "installId"), "NONE!"
         ),
+        **dict.fromkeys(("model", "agent", "targetAgentId", "jobId"), "NONE!"),
         "idempotencyKey": "k",
         "source": "s",
         "method": "health",
@@ -219,6 +222,8 @@ async def test_every_change_is_audited_with_who_made_it(api, tokens):
         "role": "viewer",
         "message": "Private",
         "content": "Private",
+        "task": "Private",
+        "period": "day",
     }
     for rpc in changes:
         request = codec.from_json(fields, rpc.request).SerializeToString()

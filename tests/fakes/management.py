@@ -79,7 +79,7 @@ class FakeManagement:
         agents = [
             {"id": id_, "workspace": str(self.workspace(id_))}
             | ({"name": e["name"]} if "name" in e else {})
-            | {"model": {"primary": e.get("model", "scripted/echo")}}
+            | {"model": e.get("model", {"primary": "scripted/echo"})}
             | ({"thinkingOptions": ["off"], "thinkingDefault": "off"} if self._v4 else {})
             for id_, e in self._applied.items()
         ]

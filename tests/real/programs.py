@@ -78,14 +78,17 @@ class Program:
     async def start(self):
         with (self.home / "program.log").open("a") as log:
             self._process = await self.spawn(*self.command, stdout=log, stderr=log)
-        async with aiohttp.ClientSession() as http, asyncio.timeout(240):
+        async with asyncio.timeout(240):
             while self._process.returncode is None:
-                with contextlib.suppress(aiohttp.ClientError):
-                    async with http.get(self._ready_url) as response:
-                        if response.ok:
-                            return
-                await asyncio.sleep(0.2)
+                with contextlib.suppress(aiohttp.ClientError, OSError):
+                    if await self.is_ready():
+                        return
+                await asyncio.sleep(0.05)
         raise RuntimeError((self.home / "program.log").read_text()[-3000:])
+
+    async def is_ready(self):
+        async with aiohttp.request("GET", self._ready_url) as response:
+            return response.ok
 
     async def stop(self, crash=False):
         with contextlib.suppress(ProcessLookupError, TimeoutError):

@@ -14,7 +14,7 @@ from tests.waiting import free_port
 
 pytestmark = [pytest.mark.compose, pytest.mark.smoke, pytest.mark.timeout(600)]
 
-SERVICES = ("projection", "adapter", "facade")
+SERVICES = ("projection", "adapter", "scheduler", "redis", "facade")
 
 
 @pytest.fixture
@@ -63,12 +63,14 @@ async def test_the_system_works_and_each_container_can_be_killed(compose):
         assert details[0]["text"].startswith("You allowed")
 
     for service in SERVICES:
+        job = await api.job_ended(await api.submit("Before"))
         before = (await api.get("runs"))["runs"]
         await run("kill", service)
         await run("up", "--detach", "--wait", "--no-build")
         await api.ready()
 
         assert (await api.get("runs"))["runs"] == before
+        assert (await api.job(job["jobId"]), job["state"]) == (job, "done")
         assert (await api.ended(await api.send("Still there?")))["state"] == "done"
 
     assert api.token not in await run("logs")

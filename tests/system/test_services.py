@@ -10,15 +10,12 @@ from clawplane.v1.gateway_pb2 import CallGatewayRequest, CallGatewayResponse
 from clawplane.v1.options_pb2 import OWNER_ADAPTER
 from tests.fakes.model import LONG_REPLY, REPLY
 from tests.processes import kill
-from tests.waiting import free_port
 
 
 @pytest.fixture
 async def split(machine, fake):
     """Yields the API and the processes by name. They are started in the least helpful order."""
-    for name in ("PROJECTION", "ADAPTER"):
-        machine.env[f"CLAWPLANE_{name}"] = f"127.0.0.1:{free_port()}"
-    names = ("facade", "adapter", "projection")
+    names = ("facade", "scheduler", "adapter", "projection")
     processes = {name: await machine.start("serve", name) for name in names}
     async with machine.api() as api:
         await api.ready()

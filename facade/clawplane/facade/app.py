@@ -29,6 +29,7 @@ from clawplane.facade.signin import SignIn
 from clawplane.facade.sse import EventStream, read_cursor
 from clawplane.facade.tokens import Grant, Tokens
 from clawplane.v1.event_pb2 import EventFilter, StreamEventsRequest
+from clawplane.v1.job_pb2 import ListJobsRequest, ListJobsResponse
 from clawplane.v1.log_pb2 import OpenCursorRequest, OpenCursorResponse
 from clawplane.v1.profile_pb2 import ListProfilesRequest, ListProfilesResponse
 from clawplane.v1.status_pb2 import GetSummaryRequest, GetSummaryResponse
@@ -111,6 +112,7 @@ class _Endpoints:
         try:
             async with asyncio.timeout(2):
                 await self._client.call(ListProfilesRequest(), ListProfilesResponse)
+                await self._client.call(ListJobsRequest(limit=1), ListJobsResponse)
                 summary = await self._client.call(GetSummaryRequest(), GetSummaryResponse)
         except TimeoutError:
             raise ServiceUnavailable("A service did not answer in time.") from None

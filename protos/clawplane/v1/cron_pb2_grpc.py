@@ -26,7 +26,8 @@ if _version_not_supported:
 
 
 class CronServiceStub:
-    """A runtime's own schedules. Those that a gateway keeps for itself are left out.
+    """Schedules in OpenClaw's shape: the runtime's own where it has any, and else `ScheduleService`'s.
+    Those that a gateway keeps for itself are left out.
     """
 
     def __init__(self, channel):
@@ -68,7 +69,8 @@ class CronServiceStub:
 
 
 class CronServiceServicer:
-    """A runtime's own schedules. Those that a gateway keeps for itself are left out.
+    """Schedules in OpenClaw's shape: the runtime's own where it has any, and else `ScheduleService`'s.
+    Those that a gateway keeps for itself are left out.
     """
 
     def ListCronJobs(self, request, context):
@@ -155,7 +157,8 @@ def add_CronServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class CronService:
-    """A runtime's own schedules. Those that a gateway keeps for itself are left out.
+    """Schedules in OpenClaw's shape: the runtime's own where it has any, and else `ScheduleService`'s.
+    Those that a gateway keeps for itself are left out.
     """
 
     @staticmethod

@@ -23,13 +23,16 @@ _sym_db = _symbol_database.Default()
 
 
 from clawplane.v1 import approval_pb2 as clawplane_dot_v1_dot_approval__pb2
+from clawplane.v1 import budget_pb2 as clawplane_dot_v1_dot_budget__pb2
+from clawplane.v1 import job_pb2 as clawplane_dot_v1_dot_job__pb2
 from clawplane.v1 import options_pb2 as clawplane_dot_v1_dot_options__pb2
 from clawplane.v1 import run_pb2 as clawplane_dot_v1_dot_run__pb2
+from clawplane.v1 import schedule_pb2 as clawplane_dot_v1_dot_schedule__pb2
 from clawplane.v1 import status_pb2 as clawplane_dot_v1_dot_status__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63lawplane/v1/event.proto\x12\x0c\x63lawplane.v1\x1a\x1b\x63lawplane/v1/approval.proto\x1a\x1a\x63lawplane/v1/options.proto\x1a\x16\x63lawplane/v1/run.proto\x1a\x19\x63lawplane/v1/status.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x96\x06\n\x05\x45vent\x12\n\n\x02id\x18\x01 \x01(\x03\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07profile\x18\x03 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x04 \x01(\t\x12\x13\n\x0bsession_key\x18\x05 \x01(\t\x12\x0e\n\x06run_id\x18\x06 \x01(\t\x12\x12\n\x04json\x18\x07 \x01(\x0c\x42\x04\xd8\xf3\x18\x01\x12\x33\n\rgateway_event\x18\x08 \x01(\x0b\x32\x1a.clawplane.v1.GatewayEventH\x00\x12\x32\n\x0eruntime_status\x18\t \x01(\x0b\x32\x18.clawplane.v1.ConnectionH\x00\x12/\n\x0bruntime_gap\x18\n \x01(\x0b\x32\x18.clawplane.v1.RuntimeGapH\x00\x12\x33\n\rruntime_reset\x18\x0b \x01(\x0b\x32\x1a.clawplane.v1.RuntimeResetH\x00\x12\x35\n\x0eruntime_agents\x18\x0c \x01(\x0b\x32\x1b.clawplane.v1.RuntimeAgentsH\x00\x12\x39\n\x10runtime_profiles\x18\r \x01(\x0b\x32\x1d.clawplane.v1.RuntimeProfilesH\x00\x12/\n\x0brun_started\x18\x0e \x01(\x0b\x32\x18.clawplane.v1.RunStartedH\x00\x12-\n\nrun_linked\x18\x0f \x01(\x0b\x32\x17.clawplane.v1.RunLinkedH\x00\x12+\n\trun_ended\x18\x10 \x01(\x0b\x32\x16.clawplane.v1.RunEndedH\x00\x12\x39\n\x10\x61pproval_expired\x18\x11 \x01(\x0b\x32\x1d.clawplane.v1.ApprovalExpiredH\x00\x12=\n\x12runtime_reconciled\x18\x12 \x01(\x0b\x32\x1f.clawplane.v1.RuntimeReconciledH\x00\x12+\n\trun_usage\x18\x13 \x01(\x0b\x32\x16.clawplane.v1.RunUsageH\x00\x42\x06\n\x04\x62ody\"\xc3\x01\n\x0cGatewayEvent\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\trecovered\x18\x02 \x01(\x08\x12\x0f\n\x05reply\x18\x03 \x01(\tH\x00\x12\x12\n\x08thinking\x18\x04 \x01(\tH\x00\x12+\n\ttool_call\x18\x05 \x01(\x0b\x32\x16.clawplane.v1.ToolCallH\x00\x12*\n\x08\x61pproval\x18\x06 \x01(\x0b\x32\x16.clawplane.v1.ApprovalH\x00\x12\x0c\n\x04last\x18\x07 \x01(\x08\x42\x06\n\x04view\"F\n\x08ToolCall\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x10\n\x08\x66inished\x18\x03 \x01(\x08\x12\x0e\n\x06\x66\x61iled\x18\x04 \x01(\x08\"G\n\nRuntimeGap\x12\x0e\n\x06reason\x18\x01 \x01(\t\x12)\n\x05since\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x13\n\x11RuntimeReconciled\"\x1e\n\x0cRuntimeReset\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\x03\"\x9e\x01\n\rRuntimeAgents\x12\x31\n\x06\x61gents\x18\x01 \x03(\x0b\x32!.clawplane.v1.RuntimeAgents.Entry\x1aZ\n\x05\x45ntry\x12\x10\n\x08\x61gent_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x13\n\x0bsession_key\x18\x03 \x01(\t\x12\x12\n\x05model\x18\x04 \x01(\tH\x00\x88\x01\x01\x42\x08\n\x06_model\"1\n\x0fRuntimeProfiles\x12\r\n\x05names\x18\x01 \x03(\t\x12\x0f\n\x07\x64\x65\x66\x61ult\x18\x02 \x01(\t\"w\n\nRunStarted\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x13\n\x0bsession_key\x18\x02 \x01(\t\x12\x14\n\x07message\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x15\n\x08imported\x18\x04 \x01(\x08H\x01\x88\x01\x01\x42\n\n\x08_messageB\x0b\n\t_imported\"6\n\tRunLinked\x12\x13\n\x0b\x61pproval_id\x18\x01 \x01(\t\x12\x14\n\x0c\x66ollow_up_id\x18\x02 \x01(\t\"\xc0\x01\n\x08RunEnded\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x13\n\x0bsession_key\x18\x02 \x01(\t\x12%\n\x05state\x18\x03 \x01(\x0e\x32\x16.clawplane.v1.RunState\x12\x12\n\x05\x65rror\x18\x04 \x01(\tH\x00\x88\x01\x01\x12\x18\n\x0bmerged_into\x18\x05 \x01(\tH\x01\x88\x01\x01\x12\x14\n\x07refused\x18\x06 \x01(\x08H\x02\x88\x01\x01\x42\x08\n\x06_errorB\x0e\n\x0c_merged_intoB\n\n\x08_refused\"\xb4\x01\n\x08RunUsage\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x13\n\x0bsession_key\x18\x02 \x01(\t\x12\r\n\x05model\x18\x03 \x01(\t\x12(\n\x05usage\x18\x04 \x01(\x0b\x32\x13.clawplane.v1.UsageB\x04\xe0\xf3\x18\x01\x12\x12\n\x05total\x18\x05 \x01(\x08H\x00\x88\x01\x01\x12,\n\x08spent_at\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x08\n\x06_total\"-\n\x0f\x41pprovalExpired\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"E\n\x0b\x45ventFilter\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x02 \x01(\t\x12\x13\n\x0bsession_key\x18\x03 \x01(\t\"f\n\x13StreamEventsRequest\x12)\n\x06\x66ilter\x18\x01 \x01(\x0b\x32\x19.clawplane.v1.EventFilter\x12\x10\n\x08\x61\x66ter_id\x18\x02 \x01(\x03\x12\x12\n\nfrom_start\x18\x03 \x01(\x08\";\n\x14StreamEventsResponse\x12#\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x13.clawplane.v1.Event\"J\n\x0fWatchRunRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x14\n\x06run_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x10\n\x08\x61\x66ter_id\x18\x03 \x01(\x03\"W\n\x10WatchRunResponse\x12#\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x13.clawplane.v1.Event\x12\x1e\n\x03run\x18\x02 \x01(\x0b\x32\x11.clawplane.v1.Run\"v\n\x16ListAgentEventsRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x16\n\x08\x61gent_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x13\n\x05limit\x18\x03 \x01(\x05\x42\x04\xe8\xf3\x18\x01\x12\x1e\n\x10\x62\x65\x66ore_outbox_id\x18\x04 \x01(\x03\x42\x04\xe8\xf3\x18\x01\"\xd4\x02\n\x17ListAgentEventsResponse\x12\x10\n\x08\x61gent_id\x18\x01 \x01(\t\x12<\n\x07\x65ntries\x18\x02 \x03(\x0b\x32+.clawplane.v1.ListAgentEventsResponse.Entry\x12\x10\n\x08has_more\x18\x03 \x01(\x08\x12(\n\x15next_before_outbox_id\x18\x04 \x01(\x03\x42\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x12*\n\tfreshness\x18\x05 \x01(\x0b\x32\x17.clawplane.v1.Freshness\x1ag\n\x05\x45ntry\x12\n\n\x02id\x18\x01 \x01(\x03\x12\"\n\x05\x65vent\x18\x02 \x01(\x0b\x32\x13.clawplane.v1.Event\x12.\n\ncreated_at\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x18\n\x16_next_before_outbox_id\"\xa2\x02\n\x13ImportEventsRequest\x12\x15\n\x07profile\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x14\n\x06source\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x37\n\x06\x65vents\x18\x03 \x03(\x0b\x32\'.clawplane.v1.ImportEventsRequest.Heard\x12\x0c\n\x04last\x18\x04 \x01(\x08\x1a\x96\x01\n\x05Heard\x12\n\n\x02id\x18\x01 \x01(\x03\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x10\n\x03seq\x18\x04 \x01(\x03H\x00\x88\x01\x01\x12\x18\n\x10\x63onnection_epoch\x18\x05 \x01(\t\x12\x15\n\x07payload\x18\x06 \x01(\x0c\x42\x04\xd0\xf3\x18\x01\x42\x06\n\x04_seq\"6\n\x14ImportEventsResponse\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x01 \x01(\x05\x12\x0f\n\x07through\x18\x02 \x01(\x03\x32\x97\x03\n\x0c\x45ventService\x12\x61\n\x0cStreamEvents\x12!.clawplane.v1.StreamEventsRequest\x1a\".clawplane.v1.StreamEventsResponse\"\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x01\x30\x01\x12U\n\x08WatchRun\x12\x1d.clawplane.v1.WatchRunRequest\x1a\x1e.clawplane.v1.WatchRunResponse\"\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x01\x30\x01\x12h\n\x0fListAgentEvents\x12$.clawplane.v1.ListAgentEventsRequest\x1a%.clawplane.v1.ListAgentEventsResponse\"\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x01\x12\x63\n\x0cImportEvents\x12!.clawplane.v1.ImportEventsRequest\x1a\".clawplane.v1.ImportEventsResponse\"\x0c\xc0\xf3\x18\x01\xc8\xf3\x18\x03\xd0\xf3\x18xb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63lawplane/v1/event.proto\x12\x0c\x63lawplane.v1\x1a\x1b\x63lawplane/v1/approval.proto\x1a\x19\x63lawplane/v1/budget.proto\x1a\x16\x63lawplane/v1/job.proto\x1a\x1a\x63lawplane/v1/options.proto\x1a\x16\x63lawplane/v1/run.proto\x1a\x1b\x63lawplane/v1/schedule.proto\x1a\x19\x63lawplane/v1/status.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc6\x08\n\x05\x45vent\x12\n\n\x02id\x18\x01 \x01(\x03\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07profile\x18\x03 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x04 \x01(\t\x12\x13\n\x0bsession_key\x18\x05 \x01(\t\x12\x0e\n\x06run_id\x18\x06 \x01(\t\x12\x12\n\x04json\x18\x07 \x01(\x0c\x42\x04\xd8\xf3\x18\x01\x12\x33\n\rgateway_event\x18\x08 \x01(\x0b\x32\x1a.clawplane.v1.GatewayEventH\x00\x12\x32\n\x0eruntime_status\x18\t \x01(\x0b\x32\x18.clawplane.v1.ConnectionH\x00\x12/\n\x0bruntime_gap\x18\n \x01(\x0b\x32\x18.clawplane.v1.RuntimeGapH\x00\x12\x33\n\rruntime_reset\x18\x0b \x01(\x0b\x32\x1a.clawplane.v1.RuntimeResetH\x00\x12\x35\n\x0eruntime_agents\x18\x0c \x01(\x0b\x32\x1b.clawplane.v1.RuntimeAgentsH\x00\x12\x39\n\x10runtime_profiles\x18\r \x01(\x0b\x32\x1d.clawplane.v1.RuntimeProfilesH\x00\x12/\n\x0brun_started\x18\x0e \x01(\x0b\x32\x18.clawplane.v1.RunStartedH\x00\x12-\n\nrun_linked\x18\x0f \x01(\x0b\x32\x17.clawplane.v1.RunLinkedH\x00\x12+\n\trun_ended\x18\x10 \x01(\x0b\x32\x16.clawplane.v1.RunEndedH\x00\x12\x39\n\x10\x61pproval_expired\x18\x11 \x01(\x0b\x32\x1d.clawplane.v1.ApprovalExpiredH\x00\x12=\n\x12runtime_reconciled\x18\x12 \x01(\x0b\x32\x1f.clawplane.v1.RuntimeReconciledH\x00\x12+\n\trun_usage\x18\x13 \x01(\x0b\x32\x16.clawplane.v1.RunUsageH\x00\x12/\n\x0bjob_changed\x18\x14 \x01(\x0b\x32\x18.clawplane.v1.JobChangedH\x00\x12+\n\rslot_recorded\x18\x15 \x01(\x0b\x32\x12.clawplane.v1.SlotH\x00\x12\x35\n\x0e\x62udget_warning\x18\x16 \x01(\x0b\x32\x1b.clawplane.v1.BudgetWarningH\x00\x12\x37\n\x0f\x62udget_exceeded\x18\x17 \x01(\x0b\x32\x1c.clawplane.v1.BudgetExceededH\x00\x12+\n\x0c\x66leet_paused\x18\x18 \x01(\x0b\x32\x13.clawplane.v1.PauseH\x00\x12\x33\n\rfleet_resumed\x18\x19 \x01(\x0b\x32\x1a.clawplane.v1.FleetResumedH\x00\x42\x06\n\x04\x62ody\"\xc3\x01\n\x0cGatewayEvent\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\trecovered\x18\x02 \x01(\x08\x12\x0f\n\x05reply\x18\x03 \x01(\tH\x00\x12\x12\n\x08thinking\x18\x04 \x01(\tH\x00\x12+\n\ttool_call\x18\x05 \x01(\x0b\x32\x16.clawplane.v1.ToolCallH\x00\x12*\n\x08\x61pproval\x18\x06 \x01(\x0b\x32\x16.clawplane.v1.ApprovalH\x00\x12\x0c\n\x04last\x18\x07 \x01(\x08\x42\x06\n\x04view\"F\n\x08ToolCall\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x10\n\x08\x66inished\x18\x03 \x01(\x08\x12\x0e\n\x06\x66\x61iled\x18\x04 \x01(\x08\"G\n\nRuntimeGap\x12\x0e\n\x06reason\x18\x01 \x01(\t\x12)\n\x05since\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x13\n\x11RuntimeReconciled\"\x1e\n\x0cRuntimeReset\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\x03\"\x9e\x01\n\rRuntimeAgents\x12\x31\n\x06\x61gents\x18\x01 \x03(\x0b\x32!.clawplane.v1.RuntimeAgents.Entry\x1aZ\n\x05\x45ntry\x12\x10\n\x08\x61gent_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x13\n\x0bsession_key\x18\x03 \x01(\t\x12\x12\n\x05model\x18\x04 \x01(\tH\x00\x88\x01\x01\x42\x08\n\x06_model\"1\n\x0fRuntimeProfiles\x12\r\n\x05names\x18\x01 \x03(\t\x12\x0f\n\x07\x64\x65\x66\x61ult\x18\x02 \x01(\t\"\x97\x01\n\nRunStarted\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x13\n\x0bsession_key\x18\x02 \x01(\t\x12\x14\n\x07message\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x15\n\x08imported\x18\x04 \x01(\x08H\x01\x88\x01\x01\x12\x13\n\x06job_id\x18\x05 \x01(\tH\x02\x88\x01\x01\x42\n\n\x08_messageB\x0b\n\t_importedB\t\n\x07_job_id\"6\n\tRunLinked\x12\x13\n\x0b\x61pproval_id\x18\x01 \x01(\t\x12\x14\n\x0c\x66ollow_up_id\x18\x02 \x01(\t\"\xe6\x01\n\x08RunEnded\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x13\n\x0bsession_key\x18\x02 \x01(\t\x12%\n\x05state\x18\x03 \x01(\x0e\x32\x16.clawplane.v1.RunState\x12\x12\n\x05\x65rror\x18\x04 \x01(\tH\x00\x88\x01\x01\x12\x18\n\x0bmerged_into\x18\x05 \x01(\tH\x01\x88\x01\x01\x12\x14\n\x07refused\x18\x06 \x01(\x08H\x02\x88\x01\x01\x12\x16\n\tretryable\x18\x07 \x01(\x08H\x03\x88\x01\x01\x42\x08\n\x06_errorB\x0e\n\x0c_merged_intoB\n\n\x08_refusedB\x0c\n\n_retryable\"\xb4\x01\n\x08RunUsage\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x13\n\x0bsession_key\x18\x02 \x01(\t\x12\r\n\x05model\x18\x03 \x01(\t\x12(\n\x05usage\x18\x04 \x01(\x0b\x32\x13.clawplane.v1.UsageB\x04\xe0\xf3\x18\x01\x12\x12\n\x05total\x18\x05 \x01(\x08H\x00\x88\x01\x01\x12,\n\x08spent_at\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x08\n\x06_total\"-\n\x0f\x41pprovalExpired\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"\xad\x01\n\nJobChanged\x12\x0e\n\x06job_id\x18\x01 \x01(\t\x12#\n\x04kind\x18\x02 \x01(\x0e\x32\x15.clawplane.v1.JobKind\x12\x13\n\x0bsession_key\x18\x03 \x01(\t\x12%\n\x05state\x18\x04 \x01(\x0e\x32\x16.clawplane.v1.JobState\x12\x10\n\x08\x61ttempts\x18\x05 \x01(\x05\x12\x12\n\x05\x65rror\x18\x06 \x01(\tH\x00\x88\x01\x01\x42\x08\n\x06_error\";\n\rBudgetWarning\x12*\n\x06\x62udget\x18\x01 \x01(\x0b\x32\x14.clawplane.v1.BudgetB\x04\xf0\xf3\x18\x01\"<\n\x0e\x42udgetExceeded\x12*\n\x06\x62udget\x18\x01 \x01(\x0b\x32\x14.clawplane.v1.BudgetB\x04\xf0\xf3\x18\x01\"\x0e\n\x0c\x46leetResumed\"E\n\x0b\x45ventFilter\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x02 \x01(\t\x12\x13\n\x0bsession_key\x18\x03 \x01(\t\"f\n\x13StreamEventsRequest\x12)\n\x06\x66ilter\x18\x01 \x01(\x0b\x32\x19.clawplane.v1.EventFilter\x12\x10\n\x08\x61\x66ter_id\x18\x02 \x01(\x03\x12\x12\n\nfrom_start\x18\x03 \x01(\x08\";\n\x14StreamEventsResponse\x12#\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x13.clawplane.v1.Event\"J\n\x0fWatchRunRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x14\n\x06run_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x10\n\x08\x61\x66ter_id\x18\x03 \x01(\x03\"W\n\x10WatchRunResponse\x12#\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x13.clawplane.v1.Event\x12\x1e\n\x03run\x18\x02 \x01(\x0b\x32\x11.clawplane.v1.Run\"v\n\x16ListAgentEventsRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x16\n\x08\x61gent_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x13\n\x05limit\x18\x03 \x01(\x05\x42\x04\xe8\xf3\x18\x01\x12\x1e\n\x10\x62\x65\x66ore_outbox_id\x18\x04 \x01(\x03\x42\x04\xe8\xf3\x18\x01\"\xd4\x02\n\x17ListAgentEventsResponse\x12\x10\n\x08\x61gent_id\x18\x01 \x01(\t\x12<\n\x07\x65ntries\x18\x02 \x03(\x0b\x32+.clawplane.v1.ListAgentEventsResponse.Entry\x12\x10\n\x08has_more\x18\x03 \x01(\x08\x12(\n\x15next_before_outbox_id\x18\x04 \x01(\x03\x42\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x12*\n\tfreshness\x18\x05 \x01(\x0b\x32\x17.clawplane.v1.Freshness\x1ag\n\x05\x45ntry\x12\n\n\x02id\x18\x01 \x01(\x03\x12\"\n\x05\x65vent\x18\x02 \x01(\x0b\x32\x13.clawplane.v1.Event\x12.\n\ncreated_at\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x18\n\x16_next_before_outbox_id\"\xa2\x02\n\x13ImportEventsRequest\x12\x15\n\x07profile\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x14\n\x06source\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x37\n\x06\x65vents\x18\x03 \x03(\x0b\x32\'.clawplane.v1.ImportEventsRequest.Heard\x12\x0c\n\x04last\x18\x04 \x01(\x08\x1a\x96\x01\n\x05Heard\x12\n\n\x02id\x18\x01 \x01(\x03\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x10\n\x03seq\x18\x04 \x01(\x03H\x00\x88\x01\x01\x12\x18\n\x10\x63onnection_epoch\x18\x05 \x01(\t\x12\x15\n\x07payload\x18\x06 \x01(\x0c\x42\x04\xd0\xf3\x18\x01\x42\x06\n\x04_seq\"6\n\x14ImportEventsResponse\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x01 \x01(\x05\x12\x0f\n\x07through\x18\x02 \x01(\x03\x32\x97\x03\n\x0c\x45ventService\x12\x61\n\x0cStreamEvents\x12!.clawplane.v1.StreamEventsRequest\x1a\".clawplane.v1.StreamEventsResponse\"\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x01\x30\x01\x12U\n\x08WatchRun\x12\x1d.clawplane.v1.WatchRunRequest\x1a\x1e.clawplane.v1.WatchRunResponse\"\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x01\x30\x01\x12h\n\x0fListAgentEvents\x12$.clawplane.v1.ListAgentEventsRequest\x1a%.clawplane.v1.ListAgentEventsResponse\"\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x01\x12\x63\n\x0cImportEvents\x12!.clawplane.v1.ImportEventsRequest\x1a\".clawplane.v1.ImportEventsResponse\"\x0c\xc0\xf3\x18\x01\xc8\xf3\x18\x03\xd0\xf3\x18xb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,6 +43,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_EVENT'].fields_by_name['json']._serialized_options = b'\330\363\030\001'
   _globals['_RUNUSAGE'].fields_by_name['usage']._loaded_options = None
   _globals['_RUNUSAGE'].fields_by_name['usage']._serialized_options = b'\340\363\030\001'
+  _globals['_BUDGETWARNING'].fields_by_name['budget']._loaded_options = None
+  _globals['_BUDGETWARNING'].fields_by_name['budget']._serialized_options = b'\360\363\030\001'
+  _globals['_BUDGETEXCEEDED'].fields_by_name['budget']._loaded_options = None
+  _globals['_BUDGETEXCEEDED'].fields_by_name['budget']._serialized_options = b'\360\363\030\001'
   _globals['_WATCHRUNREQUEST'].fields_by_name['run_id']._loaded_options = None
   _globals['_WATCHRUNREQUEST'].fields_by_name['run_id']._serialized_options = b'\300\363\030\001'
   _globals['_LISTAGENTEVENTSREQUEST'].fields_by_name['agent_id']._loaded_options = None
@@ -64,56 +71,64 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_EVENTSERVICE'].methods_by_name['ListAgentEvents']._serialized_options = b'\300\363\030\001\310\363\030\001'
   _globals['_EVENTSERVICE'].methods_by_name['ImportEvents']._loaded_options = None
   _globals['_EVENTSERVICE'].methods_by_name['ImportEvents']._serialized_options = b'\300\363\030\001\310\363\030\003\320\363\030x'
-  _globals['_EVENT']._serialized_start=184
-  _globals['_EVENT']._serialized_end=974
-  _globals['_GATEWAYEVENT']._serialized_start=977
-  _globals['_GATEWAYEVENT']._serialized_end=1172
-  _globals['_TOOLCALL']._serialized_start=1174
-  _globals['_TOOLCALL']._serialized_end=1244
-  _globals['_RUNTIMEGAP']._serialized_start=1246
-  _globals['_RUNTIMEGAP']._serialized_end=1317
-  _globals['_RUNTIMERECONCILED']._serialized_start=1319
-  _globals['_RUNTIMERECONCILED']._serialized_end=1338
-  _globals['_RUNTIMERESET']._serialized_start=1340
-  _globals['_RUNTIMERESET']._serialized_end=1370
-  _globals['_RUNTIMEAGENTS']._serialized_start=1373
-  _globals['_RUNTIMEAGENTS']._serialized_end=1531
-  _globals['_RUNTIMEAGENTS_ENTRY']._serialized_start=1441
-  _globals['_RUNTIMEAGENTS_ENTRY']._serialized_end=1531
-  _globals['_RUNTIMEPROFILES']._serialized_start=1533
-  _globals['_RUNTIMEPROFILES']._serialized_end=1582
-  _globals['_RUNSTARTED']._serialized_start=1584
-  _globals['_RUNSTARTED']._serialized_end=1703
-  _globals['_RUNLINKED']._serialized_start=1705
-  _globals['_RUNLINKED']._serialized_end=1759
-  _globals['_RUNENDED']._serialized_start=1762
-  _globals['_RUNENDED']._serialized_end=1954
-  _globals['_RUNUSAGE']._serialized_start=1957
-  _globals['_RUNUSAGE']._serialized_end=2137
-  _globals['_APPROVALEXPIRED']._serialized_start=2139
-  _globals['_APPROVALEXPIRED']._serialized_end=2184
-  _globals['_EVENTFILTER']._serialized_start=2186
-  _globals['_EVENTFILTER']._serialized_end=2255
-  _globals['_STREAMEVENTSREQUEST']._serialized_start=2257
-  _globals['_STREAMEVENTSREQUEST']._serialized_end=2359
-  _globals['_STREAMEVENTSRESPONSE']._serialized_start=2361
-  _globals['_STREAMEVENTSRESPONSE']._serialized_end=2420
-  _globals['_WATCHRUNREQUEST']._serialized_start=2422
-  _globals['_WATCHRUNREQUEST']._serialized_end=2496
-  _globals['_WATCHRUNRESPONSE']._serialized_start=2498
-  _globals['_WATCHRUNRESPONSE']._serialized_end=2585
-  _globals['_LISTAGENTEVENTSREQUEST']._serialized_start=2587
-  _globals['_LISTAGENTEVENTSREQUEST']._serialized_end=2705
-  _globals['_LISTAGENTEVENTSRESPONSE']._serialized_start=2708
-  _globals['_LISTAGENTEVENTSRESPONSE']._serialized_end=3048
-  _globals['_LISTAGENTEVENTSRESPONSE_ENTRY']._serialized_start=2919
-  _globals['_LISTAGENTEVENTSRESPONSE_ENTRY']._serialized_end=3022
-  _globals['_IMPORTEVENTSREQUEST']._serialized_start=3051
-  _globals['_IMPORTEVENTSREQUEST']._serialized_end=3341
-  _globals['_IMPORTEVENTSREQUEST_HEARD']._serialized_start=3191
-  _globals['_IMPORTEVENTSREQUEST_HEARD']._serialized_end=3341
-  _globals['_IMPORTEVENTSRESPONSE']._serialized_start=3343
-  _globals['_IMPORTEVENTSRESPONSE']._serialized_end=3397
-  _globals['_EVENTSERVICE']._serialized_start=3400
-  _globals['_EVENTSERVICE']._serialized_end=3807
+  _globals['_EVENT']._serialized_start=264
+  _globals['_EVENT']._serialized_end=1358
+  _globals['_GATEWAYEVENT']._serialized_start=1361
+  _globals['_GATEWAYEVENT']._serialized_end=1556
+  _globals['_TOOLCALL']._serialized_start=1558
+  _globals['_TOOLCALL']._serialized_end=1628
+  _globals['_RUNTIMEGAP']._serialized_start=1630
+  _globals['_RUNTIMEGAP']._serialized_end=1701
+  _globals['_RUNTIMERECONCILED']._serialized_start=1703
+  _globals['_RUNTIMERECONCILED']._serialized_end=1722
+  _globals['_RUNTIMERESET']._serialized_start=1724
+  _globals['_RUNTIMERESET']._serialized_end=1754
+  _globals['_RUNTIMEAGENTS']._serialized_start=1757
+  _globals['_RUNTIMEAGENTS']._serialized_end=1915
+  _globals['_RUNTIMEAGENTS_ENTRY']._serialized_start=1825
+  _globals['_RUNTIMEAGENTS_ENTRY']._serialized_end=1915
+  _globals['_RUNTIMEPROFILES']._serialized_start=1917
+  _globals['_RUNTIMEPROFILES']._serialized_end=1966
+  _globals['_RUNSTARTED']._serialized_start=1969
+  _globals['_RUNSTARTED']._serialized_end=2120
+  _globals['_RUNLINKED']._serialized_start=2122
+  _globals['_RUNLINKED']._serialized_end=2176
+  _globals['_RUNENDED']._serialized_start=2179
+  _globals['_RUNENDED']._serialized_end=2409
+  _globals['_RUNUSAGE']._serialized_start=2412
+  _globals['_RUNUSAGE']._serialized_end=2592
+  _globals['_APPROVALEXPIRED']._serialized_start=2594
+  _globals['_APPROVALEXPIRED']._serialized_end=2639
+  _globals['_JOBCHANGED']._serialized_start=2642
+  _globals['_JOBCHANGED']._serialized_end=2815
+  _globals['_BUDGETWARNING']._serialized_start=2817
+  _globals['_BUDGETWARNING']._serialized_end=2876
+  _globals['_BUDGETEXCEEDED']._serialized_start=2878
+  _globals['_BUDGETEXCEEDED']._serialized_end=2938
+  _globals['_FLEETRESUMED']._serialized_start=2940
+  _globals['_FLEETRESUMED']._serialized_end=2954
+  _globals['_EVENTFILTER']._serialized_start=2956
+  _globals['_EVENTFILTER']._serialized_end=3025
+  _globals['_STREAMEVENTSREQUEST']._serialized_start=3027
+  _globals['_STREAMEVENTSREQUEST']._serialized_end=3129
+  _globals['_STREAMEVENTSRESPONSE']._serialized_start=3131
+  _globals['_STREAMEVENTSRESPONSE']._serialized_end=3190
+  _globals['_WATCHRUNREQUEST']._serialized_start=3192
+  _globals['_WATCHRUNREQUEST']._serialized_end=3266
+  _globals['_WATCHRUNRESPONSE']._serialized_start=3268
+  _globals['_WATCHRUNRESPONSE']._serialized_end=3355
+  _globals['_LISTAGENTEVENTSREQUEST']._serialized_start=3357
+  _globals['_LISTAGENTEVENTSREQUEST']._serialized_end=3475
+  _globals['_LISTAGENTEVENTSRESPONSE']._serialized_start=3478
+  _globals['_LISTAGENTEVENTSRESPONSE']._serialized_end=3818
+  _globals['_LISTAGENTEVENTSRESPONSE_ENTRY']._serialized_start=3689
+  _globals['_LISTAGENTEVENTSRESPONSE_ENTRY']._serialized_end=3792
+  _globals['_IMPORTEVENTSREQUEST']._serialized_start=3821
+  _globals['_IMPORTEVENTSREQUEST']._serialized_end=4111
+  _globals['_IMPORTEVENTSREQUEST_HEARD']._serialized_start=3961
+  _globals['_IMPORTEVENTSREQUEST_HEARD']._serialized_end=4111
+  _globals['_IMPORTEVENTSRESPONSE']._serialized_start=4113
+  _globals['_IMPORTEVENTSRESPONSE']._serialized_end=4167
+  _globals['_EVENTSERVICE']._serialized_start=4170
+  _globals['_EVENTSERVICE']._serialized_end=4577
 # @@protoc_insertion_point(module_scope)

@@ -1,8 +1,11 @@
 import datetime
 
 from clawplane.v1 import approval_pb2 as _approval_pb2
+from clawplane.v1 import budget_pb2 as _budget_pb2
+from clawplane.v1 import job_pb2 as _job_pb2
 from clawplane.v1 import options_pb2 as _options_pb2
 from clawplane.v1 import run_pb2 as _run_pb2
+from clawplane.v1 import schedule_pb2 as _schedule_pb2
 from clawplane.v1 import status_pb2 as _status_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
@@ -14,7 +17,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Event(_message.Message):
-    __slots__ = ("id", "time", "profile", "agent_id", "session_key", "run_id", "json", "gateway_event", "runtime_status", "runtime_gap", "runtime_reset", "runtime_agents", "runtime_profiles", "run_started", "run_linked", "run_ended", "approval_expired", "runtime_reconciled", "run_usage")
+    __slots__ = ("id", "time", "profile", "agent_id", "session_key", "run_id", "json", "gateway_event", "runtime_status", "runtime_gap", "runtime_reset", "runtime_agents", "runtime_profiles", "run_started", "run_linked", "run_ended", "approval_expired", "runtime_reconciled", "run_usage", "job_changed", "slot_recorded", "budget_warning", "budget_exceeded", "fleet_paused", "fleet_resumed")
     ID_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
     PROFILE_FIELD_NUMBER: _ClassVar[int]
@@ -34,6 +37,12 @@ class Event(_message.Message):
     APPROVAL_EXPIRED_FIELD_NUMBER: _ClassVar[int]
     RUNTIME_RECONCILED_FIELD_NUMBER: _ClassVar[int]
     RUN_USAGE_FIELD_NUMBER: _ClassVar[int]
+    JOB_CHANGED_FIELD_NUMBER: _ClassVar[int]
+    SLOT_RECORDED_FIELD_NUMBER: _ClassVar[int]
+    BUDGET_WARNING_FIELD_NUMBER: _ClassVar[int]
+    BUDGET_EXCEEDED_FIELD_NUMBER: _ClassVar[int]
+    FLEET_PAUSED_FIELD_NUMBER: _ClassVar[int]
+    FLEET_RESUMED_FIELD_NUMBER: _ClassVar[int]
     id: int
     time: _timestamp_pb2.Timestamp
     profile: str
@@ -53,7 +62,13 @@ class Event(_message.Message):
     approval_expired: ApprovalExpired
     runtime_reconciled: RuntimeReconciled
     run_usage: RunUsage
-    def __init__(self, id: _Optional[int] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., profile: _Optional[str] = ..., agent_id: _Optional[str] = ..., session_key: _Optional[str] = ..., run_id: _Optional[str] = ..., json: _Optional[bytes] = ..., gateway_event: _Optional[_Union[GatewayEvent, _Mapping]] = ..., runtime_status: _Optional[_Union[_status_pb2.Connection, _Mapping]] = ..., runtime_gap: _Optional[_Union[RuntimeGap, _Mapping]] = ..., runtime_reset: _Optional[_Union[RuntimeReset, _Mapping]] = ..., runtime_agents: _Optional[_Union[RuntimeAgents, _Mapping]] = ..., runtime_profiles: _Optional[_Union[RuntimeProfiles, _Mapping]] = ..., run_started: _Optional[_Union[RunStarted, _Mapping]] = ..., run_linked: _Optional[_Union[RunLinked, _Mapping]] = ..., run_ended: _Optional[_Union[RunEnded, _Mapping]] = ..., approval_expired: _Optional[_Union[ApprovalExpired, _Mapping]] = ..., runtime_reconciled: _Optional[_Union[RuntimeReconciled, _Mapping]] = ..., run_usage: _Optional[_Union[RunUsage, _Mapping]] = ...) -> None: ...
+    job_changed: JobChanged
+    slot_recorded: _schedule_pb2.Slot
+    budget_warning: BudgetWarning
+    budget_exceeded: BudgetExceeded
+    fleet_paused: _budget_pb2.Pause
+    fleet_resumed: FleetResumed
+    def __init__(self, id: _Optional[int] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., profile: _Optional[str] = ..., agent_id: _Optional[str] = ..., session_key: _Optional[str] = ..., run_id: _Optional[str] = ..., json: _Optional[bytes] = ..., gateway_event: _Optional[_Union[GatewayEvent, _Mapping]] = ..., runtime_status: _Optional[_Union[_status_pb2.Connection, _Mapping]] = ..., runtime_gap: _Optional[_Union[RuntimeGap, _Mapping]] = ..., runtime_reset: _Optional[_Union[RuntimeReset, _Mapping]] = ..., runtime_agents: _Optional[_Union[RuntimeAgents, _Mapping]] = ..., runtime_profiles: _Optional[_Union[RuntimeProfiles, _Mapping]] = ..., run_started: _Optional[_Union[RunStarted, _Mapping]] = ..., run_linked: _Optional[_Union[RunLinked, _Mapping]] = ..., run_ended: _Optional[_Union[RunEnded, _Mapping]] = ..., approval_expired: _Optional[_Union[ApprovalExpired, _Mapping]] = ..., runtime_reconciled: _Optional[_Union[RuntimeReconciled, _Mapping]] = ..., run_usage: _Optional[_Union[RunUsage, _Mapping]] = ..., job_changed: _Optional[_Union[JobChanged, _Mapping]] = ..., slot_recorded: _Optional[_Union[_schedule_pb2.Slot, _Mapping]] = ..., budget_warning: _Optional[_Union[BudgetWarning, _Mapping]] = ..., budget_exceeded: _Optional[_Union[BudgetExceeded, _Mapping]] = ..., fleet_paused: _Optional[_Union[_budget_pb2.Pause, _Mapping]] = ..., fleet_resumed: _Optional[_Union[FleetResumed, _Mapping]] = ...) -> None: ...
 
 class GatewayEvent(_message.Message):
     __slots__ = ("name", "recovered", "reply", "thinking", "tool_call", "approval", "last")
@@ -129,16 +144,18 @@ class RuntimeProfiles(_message.Message):
     def __init__(self, names: _Optional[_Iterable[str]] = ..., default: _Optional[str] = ...) -> None: ...
 
 class RunStarted(_message.Message):
-    __slots__ = ("run_id", "session_key", "message", "imported")
+    __slots__ = ("run_id", "session_key", "message", "imported", "job_id")
     RUN_ID_FIELD_NUMBER: _ClassVar[int]
     SESSION_KEY_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
     IMPORTED_FIELD_NUMBER: _ClassVar[int]
+    JOB_ID_FIELD_NUMBER: _ClassVar[int]
     run_id: str
     session_key: str
     message: str
     imported: bool
-    def __init__(self, run_id: _Optional[str] = ..., session_key: _Optional[str] = ..., message: _Optional[str] = ..., imported: _Optional[bool] = ...) -> None: ...
+    job_id: str
+    def __init__(self, run_id: _Optional[str] = ..., session_key: _Optional[str] = ..., message: _Optional[str] = ..., imported: _Optional[bool] = ..., job_id: _Optional[str] = ...) -> None: ...
 
 class RunLinked(_message.Message):
     __slots__ = ("approval_id", "follow_up_id")
@@ -149,20 +166,22 @@ class RunLinked(_message.Message):
     def __init__(self, approval_id: _Optional[str] = ..., follow_up_id: _Optional[str] = ...) -> None: ...
 
 class RunEnded(_message.Message):
-    __slots__ = ("run_id", "session_key", "state", "error", "merged_into", "refused")
+    __slots__ = ("run_id", "session_key", "state", "error", "merged_into", "refused", "retryable")
     RUN_ID_FIELD_NUMBER: _ClassVar[int]
     SESSION_KEY_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
     MERGED_INTO_FIELD_NUMBER: _ClassVar[int]
     REFUSED_FIELD_NUMBER: _ClassVar[int]
+    RETRYABLE_FIELD_NUMBER: _ClassVar[int]
     run_id: str
     session_key: str
     state: _run_pb2.RunState
     error: str
     merged_into: str
     refused: bool
-    def __init__(self, run_id: _Optional[str] = ..., session_key: _Optional[str] = ..., state: _Optional[_Union[_run_pb2.RunState, str]] = ..., error: _Optional[str] = ..., merged_into: _Optional[str] = ..., refused: _Optional[bool] = ...) -> None: ...
+    retryable: bool
+    def __init__(self, run_id: _Optional[str] = ..., session_key: _Optional[str] = ..., state: _Optional[_Union[_run_pb2.RunState, str]] = ..., error: _Optional[str] = ..., merged_into: _Optional[str] = ..., refused: _Optional[bool] = ..., retryable: _Optional[bool] = ...) -> None: ...
 
 class RunUsage(_message.Message):
     __slots__ = ("run_id", "session_key", "model", "usage", "total", "spent_at")
@@ -187,6 +206,38 @@ class ApprovalExpired(_message.Message):
     id: str
     reason: str
     def __init__(self, id: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
+
+class JobChanged(_message.Message):
+    __slots__ = ("job_id", "kind", "session_key", "state", "attempts", "error")
+    JOB_ID_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    SESSION_KEY_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    ATTEMPTS_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    job_id: str
+    kind: _job_pb2.JobKind
+    session_key: str
+    state: _job_pb2.JobState
+    attempts: int
+    error: str
+    def __init__(self, job_id: _Optional[str] = ..., kind: _Optional[_Union[_job_pb2.JobKind, str]] = ..., session_key: _Optional[str] = ..., state: _Optional[_Union[_job_pb2.JobState, str]] = ..., attempts: _Optional[int] = ..., error: _Optional[str] = ...) -> None: ...
+
+class BudgetWarning(_message.Message):
+    __slots__ = ("budget",)
+    BUDGET_FIELD_NUMBER: _ClassVar[int]
+    budget: _budget_pb2.Budget
+    def __init__(self, budget: _Optional[_Union[_budget_pb2.Budget, _Mapping]] = ...) -> None: ...
+
+class BudgetExceeded(_message.Message):
+    __slots__ = ("budget",)
+    BUDGET_FIELD_NUMBER: _ClassVar[int]
+    budget: _budget_pb2.Budget
+    def __init__(self, budget: _Optional[_Union[_budget_pb2.Budget, _Mapping]] = ...) -> None: ...
+
+class FleetResumed(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
 
 class EventFilter(_message.Message):
     __slots__ = ("profile", "agent_id", "session_key")

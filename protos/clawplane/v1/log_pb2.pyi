@@ -35,6 +35,52 @@ class AppendResponse(_message.Message):
     repeats: _containers.RepeatedScalarFieldContainer[int]
     def __init__(self, repeats: _Optional[_Iterable[int]] = ...) -> None: ...
 
+class RelayRequest(_message.Message):
+    __slots__ = ("batches",)
+    BATCHES_FIELD_NUMBER: _ClassVar[int]
+    batches: _containers.RepeatedCompositeFieldContainer[AppendRequest]
+    def __init__(self, batches: _Optional[_Iterable[_Union[AppendRequest, _Mapping]]] = ...) -> None: ...
+
+class RelayResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class RunName(_message.Message):
+    __slots__ = ("profile", "run_id")
+    PROFILE_FIELD_NUMBER: _ClassVar[int]
+    RUN_ID_FIELD_NUMBER: _ClassVar[int]
+    profile: str
+    run_id: str
+    def __init__(self, profile: _Optional[str] = ..., run_id: _Optional[str] = ...) -> None: ...
+
+class WatchRunsRequest(_message.Message):
+    __slots__ = ("starts",)
+    STARTS_FIELD_NUMBER: _ClassVar[int]
+    starts: bool
+    def __init__(self, starts: _Optional[bool] = ...) -> None: ...
+
+class WatchRunsResponse(_message.Message):
+    __slots__ = ("runs", "missed")
+    RUNS_FIELD_NUMBER: _ClassVar[int]
+    MISSED_FIELD_NUMBER: _ClassVar[int]
+    runs: _containers.RepeatedCompositeFieldContainer[RunName]
+    missed: bool
+    def __init__(self, runs: _Optional[_Iterable[_Union[RunName, _Mapping]]] = ..., missed: _Optional[bool] = ...) -> None: ...
+
+class GetRunsRequest(_message.Message):
+    __slots__ = ("runs", "text_length")
+    RUNS_FIELD_NUMBER: _ClassVar[int]
+    TEXT_LENGTH_FIELD_NUMBER: _ClassVar[int]
+    runs: _containers.RepeatedCompositeFieldContainer[RunName]
+    text_length: int
+    def __init__(self, runs: _Optional[_Iterable[_Union[RunName, _Mapping]]] = ..., text_length: _Optional[int] = ...) -> None: ...
+
+class GetRunsResponse(_message.Message):
+    __slots__ = ("runs",)
+    RUNS_FIELD_NUMBER: _ClassVar[int]
+    runs: _containers.RepeatedCompositeFieldContainer[_run_pb2.Run]
+    def __init__(self, runs: _Optional[_Iterable[_Union[_run_pb2.Run, _Mapping]]] = ...) -> None: ...
+
 class SubscribeRequest(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...

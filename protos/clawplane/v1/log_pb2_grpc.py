@@ -41,6 +41,21 @@ class LogServiceStub:
                 request_serializer=clawplane_dot_v1_dot_log__pb2.AppendRequest.SerializeToString,
                 response_deserializer=clawplane_dot_v1_dot_log__pb2.AppendResponse.FromString,
                 _registered_method=True)
+        self.Relay = channel.unary_unary(
+                '/clawplane.v1.LogService/Relay',
+                request_serializer=clawplane_dot_v1_dot_log__pb2.RelayRequest.SerializeToString,
+                response_deserializer=clawplane_dot_v1_dot_log__pb2.RelayResponse.FromString,
+                _registered_method=True)
+        self.WatchRuns = channel.unary_stream(
+                '/clawplane.v1.LogService/WatchRuns',
+                request_serializer=clawplane_dot_v1_dot_log__pb2.WatchRunsRequest.SerializeToString,
+                response_deserializer=clawplane_dot_v1_dot_log__pb2.WatchRunsResponse.FromString,
+                _registered_method=True)
+        self.GetRuns = channel.unary_unary(
+                '/clawplane.v1.LogService/GetRuns',
+                request_serializer=clawplane_dot_v1_dot_log__pb2.GetRunsRequest.SerializeToString,
+                response_deserializer=clawplane_dot_v1_dot_log__pb2.GetRunsResponse.FromString,
+                _registered_method=True)
         self.Subscribe = channel.unary_stream(
                 '/clawplane.v1.LogService/Subscribe',
                 request_serializer=clawplane_dot_v1_dot_log__pb2.SubscribeRequest.SerializeToString,
@@ -86,6 +101,27 @@ class LogServiceServicer:
     def Append(self, request_iterator, context):
         """Commits each batch in one transaction, and answers once it is on disk. While no such stream is
         open, every profile counts as stopped.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Relay(self, request, context):
+        """Commits, in one transaction, those of the batches that no earlier call did.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WatchRuns(self, request, context):
+        """Names runs as they end, or as they start.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetRuns(self, request, context):
+        """Returns those of the runs that the log has, without their messages.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -147,6 +183,21 @@ def add_LogServiceServicer_to_server(servicer, server):
                     servicer.Append,
                     request_deserializer=clawplane_dot_v1_dot_log__pb2.AppendRequest.FromString,
                     response_serializer=clawplane_dot_v1_dot_log__pb2.AppendResponse.SerializeToString,
+            ),
+            'Relay': grpc.unary_unary_rpc_method_handler(
+                    servicer.Relay,
+                    request_deserializer=clawplane_dot_v1_dot_log__pb2.RelayRequest.FromString,
+                    response_serializer=clawplane_dot_v1_dot_log__pb2.RelayResponse.SerializeToString,
+            ),
+            'WatchRuns': grpc.unary_stream_rpc_method_handler(
+                    servicer.WatchRuns,
+                    request_deserializer=clawplane_dot_v1_dot_log__pb2.WatchRunsRequest.FromString,
+                    response_serializer=clawplane_dot_v1_dot_log__pb2.WatchRunsResponse.SerializeToString,
+            ),
+            'GetRuns': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetRuns,
+                    request_deserializer=clawplane_dot_v1_dot_log__pb2.GetRunsRequest.FromString,
+                    response_serializer=clawplane_dot_v1_dot_log__pb2.GetRunsResponse.SerializeToString,
             ),
             'Subscribe': grpc.unary_stream_rpc_method_handler(
                     servicer.Subscribe,
@@ -213,6 +264,87 @@ class LogService:
             '/clawplane.v1.LogService/Append',
             clawplane_dot_v1_dot_log__pb2.AppendRequest.SerializeToString,
             clawplane_dot_v1_dot_log__pb2.AppendResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Relay(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/clawplane.v1.LogService/Relay',
+            clawplane_dot_v1_dot_log__pb2.RelayRequest.SerializeToString,
+            clawplane_dot_v1_dot_log__pb2.RelayResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WatchRuns(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/clawplane.v1.LogService/WatchRuns',
+            clawplane_dot_v1_dot_log__pb2.WatchRunsRequest.SerializeToString,
+            clawplane_dot_v1_dot_log__pb2.WatchRunsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetRuns(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/clawplane.v1.LogService/GetRuns',
+            clawplane_dot_v1_dot_log__pb2.GetRunsRequest.SerializeToString,
+            clawplane_dot_v1_dot_log__pb2.GetRunsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -18,6 +18,7 @@ class Owner(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     OWNER_UNSPECIFIED: _ClassVar[Owner]
     OWNER_PROJECTION: _ClassVar[Owner]
     OWNER_ADAPTER: _ClassVar[Owner]
+    OWNER_SCHEDULER: _ClassVar[Owner]
 ROLE_UNSPECIFIED: Role
 ROLE_VIEWER: Role
 ROLE_OPERATOR: Role
@@ -26,6 +27,7 @@ ROLE_CHAT: Role
 OWNER_UNSPECIFIED: Owner
 OWNER_PROJECTION: Owner
 OWNER_ADAPTER: Owner
+OWNER_SCHEDULER: Owner
 OWNER_FIELD_NUMBER: _ClassVar[int]
 owner: _descriptor.FieldDescriptor
 ROLE_FIELD_NUMBER: _ClassVar[int]

@@ -36,7 +36,7 @@ CAPABILITY_PERMISSIONS: Capability
 CAPABILITY_SKILLS: Capability
 
 class Profile(_message.Message):
-    __slots__ = ("name", "kind", "url", "model", "has_token", "default", "origin", "status", "reason", "error", "remedy", "capabilities", "folder")
+    __slots__ = ("name", "kind", "url", "model", "has_token", "default", "origin", "status", "reason", "error", "remedy", "capabilities", "folder", "max_jobs")
     class Origin(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         ORIGIN_UNSPECIFIED: _ClassVar[Profile.Origin]
@@ -60,6 +60,7 @@ class Profile(_message.Message):
     REMEDY_FIELD_NUMBER: _ClassVar[int]
     CAPABILITIES_FIELD_NUMBER: _ClassVar[int]
     FOLDER_FIELD_NUMBER: _ClassVar[int]
+    MAX_JOBS_FIELD_NUMBER: _ClassVar[int]
     name: str
     kind: str
     url: str
@@ -73,7 +74,8 @@ class Profile(_message.Message):
     remedy: str
     capabilities: _containers.RepeatedScalarFieldContainer[Capability]
     folder: str
-    def __init__(self, name: _Optional[str] = ..., kind: _Optional[str] = ..., url: _Optional[str] = ..., model: _Optional[str] = ..., has_token: _Optional[bool] = ..., default: _Optional[bool] = ..., origin: _Optional[_Union[Profile.Origin, str]] = ..., status: _Optional[_Union[_status_pb2.Status, str]] = ..., reason: _Optional[str] = ..., error: _Optional[str] = ..., remedy: _Optional[str] = ..., capabilities: _Optional[_Iterable[_Union[Capability, str]]] = ..., folder: _Optional[str] = ...) -> None: ...
+    max_jobs: int
+    def __init__(self, name: _Optional[str] = ..., kind: _Optional[str] = ..., url: _Optional[str] = ..., model: _Optional[str] = ..., has_token: _Optional[bool] = ..., default: _Optional[bool] = ..., origin: _Optional[_Union[Profile.Origin, str]] = ..., status: _Optional[_Union[_status_pb2.Status, str]] = ..., reason: _Optional[str] = ..., error: _Optional[str] = ..., remedy: _Optional[str] = ..., capabilities: _Optional[_Iterable[_Union[Capability, str]]] = ..., folder: _Optional[str] = ..., max_jobs: _Optional[int] = ...) -> None: ...
 
 class ListProfilesRequest(_message.Message):
     __slots__ = ()
@@ -86,7 +88,7 @@ class ListProfilesResponse(_message.Message):
     def __init__(self, profiles: _Optional[_Iterable[_Union[Profile, _Mapping]]] = ...) -> None: ...
 
 class PutProfileRequest(_message.Message):
-    __slots__ = ("name", "kind", "url", "token", "model", "default", "folder")
+    __slots__ = ("name", "kind", "url", "token", "model", "default", "folder", "max_jobs")
     NAME_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     URL_FIELD_NUMBER: _ClassVar[int]
@@ -94,6 +96,7 @@ class PutProfileRequest(_message.Message):
     MODEL_FIELD_NUMBER: _ClassVar[int]
     DEFAULT_FIELD_NUMBER: _ClassVar[int]
     FOLDER_FIELD_NUMBER: _ClassVar[int]
+    MAX_JOBS_FIELD_NUMBER: _ClassVar[int]
     name: str
     kind: str
     url: str
@@ -101,7 +104,8 @@ class PutProfileRequest(_message.Message):
     model: str
     default: bool
     folder: str
-    def __init__(self, name: _Optional[str] = ..., kind: _Optional[str] = ..., url: _Optional[str] = ..., token: _Optional[str] = ..., model: _Optional[str] = ..., default: _Optional[bool] = ..., folder: _Optional[str] = ...) -> None: ...
+    max_jobs: int
+    def __init__(self, name: _Optional[str] = ..., kind: _Optional[str] = ..., url: _Optional[str] = ..., token: _Optional[str] = ..., model: _Optional[str] = ..., default: _Optional[bool] = ..., folder: _Optional[str] = ..., max_jobs: _Optional[int] = ...) -> None: ...
 
 class PutProfileResponse(_message.Message):
     __slots__ = ("profile", "profiles")

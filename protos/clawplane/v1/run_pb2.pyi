@@ -46,7 +46,7 @@ class Usage(_message.Message):
     def __init__(self, input: _Optional[int] = ..., output: _Optional[int] = ..., cache_read: _Optional[int] = ..., cache_write: _Optional[int] = ..., cost: _Optional[float] = ...) -> None: ...
 
 class Run(_message.Message):
-    __slots__ = ("profile", "run_id", "agent_id", "session_key", "state", "message", "text", "error", "merged_into", "usage", "started_at", "updated_at", "ended_at", "refused", "model")
+    __slots__ = ("profile", "run_id", "agent_id", "session_key", "state", "message", "text", "error", "merged_into", "usage", "started_at", "updated_at", "ended_at", "refused", "model", "retryable")
     PROFILE_FIELD_NUMBER: _ClassVar[int]
     RUN_ID_FIELD_NUMBER: _ClassVar[int]
     AGENT_ID_FIELD_NUMBER: _ClassVar[int]
@@ -62,6 +62,7 @@ class Run(_message.Message):
     ENDED_AT_FIELD_NUMBER: _ClassVar[int]
     REFUSED_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
+    RETRYABLE_FIELD_NUMBER: _ClassVar[int]
     profile: str
     run_id: str
     agent_id: str
@@ -77,7 +78,8 @@ class Run(_message.Message):
     ended_at: _timestamp_pb2.Timestamp
     refused: bool
     model: str
-    def __init__(self, profile: _Optional[str] = ..., run_id: _Optional[str] = ..., agent_id: _Optional[str] = ..., session_key: _Optional[str] = ..., state: _Optional[_Union[RunState, str]] = ..., message: _Optional[str] = ..., text: _Optional[str] = ..., error: _Optional[str] = ..., merged_into: _Optional[str] = ..., usage: _Optional[_Union[Usage, _Mapping]] = ..., started_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., updated_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., ended_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., refused: _Optional[bool] = ..., model: _Optional[str] = ...) -> None: ...
+    retryable: bool
+    def __init__(self, profile: _Optional[str] = ..., run_id: _Optional[str] = ..., agent_id: _Optional[str] = ..., session_key: _Optional[str] = ..., state: _Optional[_Union[RunState, str]] = ..., message: _Optional[str] = ..., text: _Optional[str] = ..., error: _Optional[str] = ..., merged_into: _Optional[str] = ..., usage: _Optional[_Union[Usage, _Mapping]] = ..., started_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., updated_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., ended_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., refused: _Optional[bool] = ..., model: _Optional[str] = ..., retryable: _Optional[bool] = ...) -> None: ...
 
 class SendMessageRequest(_message.Message):
     __slots__ = ("profile", "session_key", "message", "idempotency_key", "deliver")

@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -68,15 +69,15 @@ def _profile(path: Path, name: str, table: object, environ: Mapping[str, str]) -
     except msgspec.ValidationError as error:
         keys = ", ".join(Profile.__struct_fields__)
         raise Misconfigured(
-            f"{place}: {error}.", remedy=f"A profile has the strings {keys}."
+            f"{place}: {error}.", remedy=f"A profile has the keys {keys}."
         ) from None
     except InvalidArgument as error:
         raise Misconfigured(f"{place}: {error.message}", remedy=error.remedy) from None
 
 
-def _expand(key: str, value: str, environ: Mapping[str, str]) -> str:
+def _expand(key: str, value: Any, environ: Mapping[str, str]) -> Any:
     """A value that is `$NAME` or `${NAME}` stands for that environment variable."""
-    match = _VARIABLE.fullmatch(value.strip())
+    match = _VARIABLE.fullmatch(str(value).strip())
     if match is None:
         return value
     variable = match[1] or match[2]

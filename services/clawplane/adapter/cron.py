@@ -6,11 +6,10 @@ from functools import partial
 
 import msgspec
 
-from clawplane.adapter import slash_commands
 from clawplane.adapter.driver import SLOW_CALL_SECONDS, Params
 from clawplane.adapter.masking import REDACTED, without_webhooks
 from clawplane.adapter.runtime import Runtime, Undo
-from clawplane.core import callers, codec, openclaw
+from clawplane.core import callers, codec, openclaw, slash_commands
 from clawplane.core.errors import InvalidArgument, RuntimeRefused
 from clawplane.core.openclaw import Json
 from clawplane.v1 import cron_pb2

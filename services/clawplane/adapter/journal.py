@@ -2,10 +2,13 @@
 
 import asyncio
 import logging
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from google.protobuf.message import Message
 from msgspec.structs import asdict
 
+from clawplane.adapter.gate import Gate
 from clawplane.adapter.masking import Mask
 from clawplane.adapter.outbox import Outbox
 from clawplane.adapter.prices import Prices, Spent
@@ -16,6 +19,7 @@ from clawplane.core.client import Client
 from clawplane.core.clock import to_timestamp
 from clawplane.core.documents import gateway_document, own_document
 from clawplane.core.errors import GatewayUnavailable
+from clawplane.core.tasks import Pulse
 from clawplane.v1.event_pb2 import RuntimeAgents, RunUsage
 from clawplane.v1.log_pb2 import (
     GetOpenWorkRequest,
@@ -29,19 +33,21 @@ from clawplane.v1.status_pb2 import STATUS_CONNECTED, STATUS_CONNECTING, Connect
 logger = logging.getLogger(__name__)
 
 
+class Commons(NamedTuple):
+    """What every profile shares."""
+
+    outbox: Outbox
+    client: Client
+    prices: Prices
+    gate: Gate
+    # Fires when it changes who can be sent work.
+    changes: Pulse
+
+
 class Journal:
-    def __init__(
-        self,
-        profile: str,
-        connection: Connection,
-        outbox: Outbox,
-        client: Client,
-        mask: Mask,
-        prices: Prices,
-    ) -> None:
+    def __init__(self, profile: str, connection: Connection, commons: Commons, mask: Mask) -> None:
         self.profile = profile
-        self.outbox = outbox
-        self.client = client
+        self.outbox, self.client, self._prices, self.gate, self._changes = commons
         self.reads = SharedReads()
         self.connection = connection
         # Set once the first attempt to connect has an outcome.
@@ -49,7 +55,6 @@ class Journal:
         # Names the runtime connection that events come from.
         self.epoch = ""
         self.mask = mask
-        self._prices = prices
         self._roster: RuntimeAgents | None = None
         self._default_agent = "main"
         self._main_sessions: dict[str, str] = {}
@@ -60,6 +65,11 @@ class Journal:
     @property
     def connected(self) -> bool:
         return self.connection.status == STATUS_CONNECTED
+
+    @property
+    def agents(self) -> Sequence[RuntimeAgents.Entry]:
+        """Empty until the runtime has listed them."""
+        return self._roster.agents if self._roster else ()
 
     def unavailable(self) -> GatewayUnavailable:
         cause = self.connection.error or f"The profile {self.profile!r} is still connecting."
@@ -73,6 +83,7 @@ class Journal:
             self.connection = connection
             self.reads.forget()
             self.write(connection)
+            self._changes.fire()
         self.settled.set()
 
     def report_agents(self, roster: Roster) -> None:
@@ -82,6 +93,8 @@ class Journal:
             self._roster = listed
             self.reads.forget(CONFIG)
             self.write(listed)
+            self.gate.forgive(self.profile)
+            self._changes.fire()
 
     def restate(self) -> None:
         if self._roster is not None:
@@ -115,7 +128,11 @@ class Journal:
 
     async def spend(self, event: RunUsage, *calls: Spent) -> None:
         """Logs the event with the calls' sum. With no calls, it says that some went uncounted."""
-        self.write(await self.priced(event, *calls))
+        self.book(await self.priced(event, *calls))
+
+    def book(self, event: RunUsage) -> None:
+        self.write(event)
+        self.gate.note(self.profile, event)
 
     async def priced(self, event: RunUsage, *calls: Spent) -> RunUsage:
         if calls:

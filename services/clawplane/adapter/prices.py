@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from clawplane.adapter.profile import Profile
 from clawplane.core.openclaw import Dollars, Tokens
 
 
@@ -69,3 +70,10 @@ class Prices:
             return float(self._library.calc_price(usage, spent.model, **seller).total_price)
         except LookupError:
             return None
+
+
+def seller_of(profile: Profile) -> str:
+    """For a direct runtime. A server that is not reached over TLS is one's own."""
+    if profile.kind in ("anthropic", "openrouter"):
+        return profile.kind
+    return f"{profile.url}/v1" if profile.url.startswith("https:") else ""

@@ -16,6 +16,7 @@ KINDS = (
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 _MAX_TOKEN_LENGTH = 8192
+_USUAL_JOBS, _MOST_JOBS = 16, 1000
 _ANTHROPIC = "https://api.anthropic.com"
 _URLS = {"anthropic": _ANTHROPIC, "claude-code": _ANTHROPIC, "openrouter": "https://openrouter.ai"}
 
@@ -26,9 +27,14 @@ class Profile(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
     token: str = ""
     model: str = ""
     folder: str = ""
+    max_jobs: int = 0
 
     def __repr__(self) -> str:
         return f"Profile({self.kind!r}, {self.url!r})"  # never the token
+
+    @property
+    def job_limit(self) -> int:
+        return self.max_jobs or _USUAL_JOBS
 
     @property
     def is_gateway(self) -> bool:
@@ -50,7 +56,10 @@ def checked(name: str, profile: Profile) -> Profile:
     folder = os.path.expanduser(profile.folder.strip())  # noqa: PTH111 (it never raises)
     if folder and not PurePath(folder).is_absolute():
         raise InvalidArgument("folder must be an absolute path.", field="folder")
-    return Profile(kind, url, _token(url, profile.token.strip()), profile.model.strip(), folder)
+    if not 0 <= profile.max_jobs <= _MOST_JOBS:
+        raise InvalidArgument(f"maxJobs must be from 0 to {_MOST_JOBS:,}.", field="maxJobs")
+    token = _token(url, profile.token.strip())
+    return Profile(kind, url, token, profile.model.strip(), folder, profile.max_jobs)
 
 
 def _url(kind: str, text: str) -> str:

@@ -1,7 +1,7 @@
 """The set of profiles: saved, from the config file or discovered, and which is the default."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -139,7 +139,7 @@ class Profiles:
         settings.device_tokens = {u: t for u, t in settings.device_tokens.items() if u in urls}
 
 
-def _changed(name: str, old: Profile, given: dict[str, str]) -> Profile:
+def _changed(name: str, old: Profile, given: dict[str, Any]) -> Profile:
     base = old if given.get("kind", old.kind) == old.kind else Profile()
     new = checked(name, replace(base, **given))
     # A secret goes only to the URL that it was saved with, and a folder is one gateway's.

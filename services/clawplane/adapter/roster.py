@@ -14,10 +14,6 @@ class Identity(openclaw.Shape):
     avatar_url: str | None = None
 
 
-class Choice(openclaw.Shape):
-    primary: str | None = None
-
-
 class Listed(openclaw.Shape):
     id: str
     name: str | None = None
@@ -26,11 +22,12 @@ class Listed(openclaw.Shape):
     default_permission_mode: str | None = None
     thinking_options: list[str] | None = None
     thinking_default: str | None = None
-    model: Choice | str | None = None
+    model: object = None  # a name, or a table with `primary`
 
     @property
     def model_name(self) -> str | None:
-        return (self.model.primary if isinstance(self.model, Choice) else self.model) or None
+        named = self.model.get("primary") if isinstance(self.model, dict) else self.model
+        return named if named and isinstance(named, str) else None
 
     @property
     def title(self) -> str:

@@ -5,17 +5,18 @@ from contextlib import suppress
 
 import msgspec
 
-from clawplane.adapter import slash_commands
 from clawplane.adapter.driver import CALL_SECONDS, SLOW_CALL_SECONDS, Params
 from clawplane.adapter.journal import Journal
 from clawplane.adapter.runtime import Runtime
-from clawplane.core import codec, openclaw
+from clawplane.core import addresses, codec, openclaw, slash_commands
 from clawplane.core.errors import (
+    FleetPaused,
     GatewayDisconnected,
     GatewayTimeout,
     GatewayUnavailable,
     InvalidArgument,
     NotFound,
+    OverBudget,
     PlaneError,
 )
 from clawplane.core.validation import validate
@@ -51,7 +52,7 @@ class Runs:
     async def send_message(
         self, runtime: Runtime, request: SendMessageRequest
     ) -> SendMessageResponse:
-        return await self._start_once(runtime, request, {})
+        return await self.start(runtime, request, {})
 
     async def abort_run(
         self, runtime: Runtime, request: run_pb2.AbortRunRequest
@@ -73,14 +74,12 @@ class Runs:
         if request.method == "chat.send":
             message = codec.from_json(params, SendMessageRequest)
             validate(message)
-            return CallGatewayResponse(
-                payload=(await self._start_once(runtime, message, params)).payload
-            )
+            return CallGatewayResponse(payload=(await self.start(runtime, message, params)).payload)
         timeout = SLOW_CALL_SECONDS if request.method in _SLOW_METHODS else CALL_SECONDS
         return CallGatewayResponse(payload=await runtime.call(request.method, params, timeout))
 
-    async def _start_once(
-        self, runtime: Runtime, request: SendMessageRequest, extra: Params
+    async def start(
+        self, runtime: Runtime, request: SendMessageRequest, extra: Params, job_id: str = ""
     ) -> SendMessageResponse:
         """`extra` holds further `chat.send` parameters, such as attachments."""
         slash_commands.check(request.message)
@@ -90,24 +89,27 @@ class Runs:
             await self._sending[key].wait()
         self._sending[key] = asyncio.Event()
         try:
-            return await self._start(runtime, request, extra)
+            return await self._start(runtime, request, extra, job_id)
         finally:
             self._sending.pop(key).set()
 
     async def _start(
-        self, runtime: Runtime, request: SendMessageRequest, extra: Params
+        self, runtime: Runtime, request: SendMessageRequest, extra: Params, job_id: str
     ) -> SendMessageResponse:
         journal, run_id = runtime.journal, request.idempotency_key
         try:
             await runtime.require_connected()
-        except GatewayUnavailable:
-            # "Unavailable" says that nothing was sent, which is not so of a key that was used.
+            session_key = journal.full_key(request.session_key)
+            await journal.gate.check(journal.profile, addresses.agent_of(session_key))
+        except (GatewayUnavailable, FleetPaused, OverBudget):
+            # These say that nothing was sent, which is not so of a key that was used.
             with suppress(NotFound):
                 if not (first := await _find(journal, run_id)).refused:
                     return _repeat(first)
             raise
-        session_key = journal.full_key(request.session_key)
-        started = RunStarted(run_id=run_id, session_key=session_key, message=request.message)
+        started = RunStarted(
+            run_id=run_id, session_key=session_key, message=request.message, job_id=job_id or None
+        )
         if not await journal.commit(started):
             return _repeat(await _find(journal, run_id))
         params = {
@@ -123,7 +125,7 @@ class Runs:
         except (GatewayTimeout, GatewayDisconnected):
             raise  # it may be running, and reconciliation will find out
         except PlaneError as error:
-            ended.error, ended.refused = error.message, True
+            ended.error, ended.refused, ended.retryable = error.message, True, error.temporary
             journal.write(ended)
             await journal.outbox.try_to_flush()
             raise

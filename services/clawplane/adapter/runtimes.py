@@ -2,20 +2,19 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from clawplane.adapter.driver import Driver
-from clawplane.adapter.journal import Journal
+from clawplane.adapter.journal import Commons, Journal
 from clawplane.adapter.masking import Mask
-from clawplane.adapter.outbox import Outbox
-from clawplane.adapter.prices import Prices
 from clawplane.adapter.profile import Profile
 from clawplane.adapter.profiles import Defined, Profiles
 from clawplane.adapter.runtime import Runtime
 from clawplane.core.addresses import ALL_PROFILES, unknown_profile
 from clawplane.core.backoff import backoff
-from clawplane.core.client import Client
 from clawplane.core.documents import own_document
 from clawplane.core.errors import InvalidArgument, ServiceUnavailable
 from clawplane.v1 import profile_pb2
@@ -36,20 +35,19 @@ class Runtimes:
         self,
         profiles: Profiles,
         make_driver: Callable[[Profile, Journal], Driver],
-        outbox: Outbox,
-        client: Client,
-        prices: Prices,
+        commons: Commons,
         unit: float,
     ) -> None:
         self.default = ""
         self._profiles = profiles
         self._make_driver = make_driver
-        self._outbox = outbox
-        self._client = client
-        self._prices = prices
+        self._commons = commons
         self._unit = unit
         self._running: dict[str, Runtime] = {}
         self._turn = asyncio.Lock()
+
+    def __iter__(self) -> Iterator[Runtime]:
+        return iter(list(self._running.values()))
 
     def get(self, name: str) -> Runtime:
         if name == ALL_PROFILES:
@@ -62,9 +60,7 @@ class Runtimes:
         """Stops and starts drivers to match the profiles, leaving the unchanged ones alone."""
         async with self._turn:
             wanted = self._profiles.all()
-            stale = [
-                n for n, runtime in self._running.items() if not _is_as(runtime, wanted.get(n))
-            ]
+            stale = [n for n, runtime in self._running.items() if not _keep(runtime, wanted.get(n))]
             await self._stop(stale)
             self._running = {n: runtime for n, runtime in self._running.items() if n not in stale}
             self.default = self._profiles.default()
@@ -72,6 +68,7 @@ class Runtimes:
             for name, defined in wanted.items():
                 if name not in self._running:
                     self._running[name] = self._start(name, defined)
+            self._commons.changes.fire()
 
     def describe(self) -> list[profile_pb2.Profile]:
         return [
@@ -81,6 +78,7 @@ class Runtimes:
                 url=profile.url,
                 model=profile.model,
                 folder=profile.folder,
+                max_jobs=profile.job_limit,
                 has_token=bool(profile.token),
                 default=name == self.default,
                 origin=origin,
@@ -103,25 +101,25 @@ class Runtimes:
     def _start(self, name: str, defined: Defined) -> Runtime:
         profile = defined.profile
         first = _DISCONNECTED if defined.stopped else Connection(status=STATUS_CONNECTING)
-        journal = Journal(
-            name, first, self._outbox, self._client, Mask(profile.token), self._prices
-        )
+        journal = Journal(name, first, self._commons, Mask(profile.token))
         driver = self._make_driver(profile, journal)
         task = None if defined.stopped else asyncio.create_task(_supervise(driver, journal))
         return Runtime(profile, journal, driver, task, self._unit)
 
     def _write_names(self, names: Iterable[str]) -> None:
         profiles = RuntimeProfiles(names=sorted(names), default=self.default)
-        self._outbox.write(own_document("", profiles))
+        self._commons.outbox.write(own_document("", profiles))
 
     async def _stop(self, names: list[str]) -> None:
         await asyncio.gather(*(_stop(self._running[name]) for name in names))
 
 
-def _is_as(runtime: Runtime, defined: Defined | None) -> bool:
-    return bool(
-        defined and (defined.profile, defined.stopped) == (runtime.profile, not runtime.task)
-    )
+def _keep(runtime: Runtime, defined: Defined | None) -> bool:
+    """Whether it can stay. The limit on jobs is no part of a connection, and changes in place."""
+    if defined is None:
+        return False
+    runtime.profile = replace(runtime.profile, max_jobs=defined.profile.max_jobs)
+    return (defined.profile, defined.stopped) == (runtime.profile, not runtime.task)
 
 
 async def _stop(runtime: Runtime) -> None:

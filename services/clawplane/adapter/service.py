@@ -23,14 +23,18 @@ from clawplane.adapter import (
     transcripts,
 )
 from clawplane.adapter.agents import Agents
+from clawplane.adapter.budgets import Budgets
 from clawplane.adapter.config import Config
 from clawplane.adapter.deletions import Deletions
 from clawplane.adapter.direct.driver import DirectDriver
 from clawplane.adapter.direct.engine import Place
+from clawplane.adapter.dispatch import Dispatch
 from clawplane.adapter.driver import Driver
+from clawplane.adapter.enforcer import Enforcer
+from clawplane.adapter.gate import Gate
 from clawplane.adapter.gateway.driver import GatewayDriver
 from clawplane.adapter.gateway.identity import Device
-from clawplane.adapter.journal import Journal
+from clawplane.adapter.journal import Commons, Journal
 from clawplane.adapter.outbox import Outbox
 from clawplane.adapter.prices import Prices
 from clawplane.adapter.profile import Profile
@@ -46,9 +50,10 @@ from clawplane.core.client import Client
 from clawplane.core.database import migrate, open_database
 from clawplane.core.files import exclusive
 from clawplane.core.server import Method, methods_of, serving
-from clawplane.core.tasks import background
-from clawplane.v1 import approval_pb2, profile_pb2, status_pb2, trash_pb2
+from clawplane.core.tasks import Pulse, background
+from clawplane.v1 import approval_pb2, budget_pb2, profile_pb2, status_pb2, trash_pb2
 from clawplane.v1.audit_pb2 import AuditEntry
+from clawplane.v1.dispatch_pb2 import ManageCronRequest, ManageCronResponse
 from clawplane.v1.options_pb2 import OWNER_ADAPTER
 from clawplane.v1.run_pb2 import SendMessageRequest
 
@@ -56,14 +61,17 @@ OnRuntime = Callable[[Runtime, Any], Awaitable[Message]]
 
 _ON_A_RUNTIME: tuple[OnRuntime, ...] = (
     *(agent_files.get_agent_file, agent_files.set_agent_file, media.get_media),
-    *(cron.list_cron_jobs, cron.add_cron_job, cron.run_cron_job, cron.remove_cron_job),
-    *(cron.remove_agent_cron_jobs, cron.restore_cron_jobs),
     *(gateway_config.get_config, gateway_config.list_models),
     *(permissions.update_permissions, permissions.set_exec_approvals),
     *(sessions.list_sessions, sessions.update_session, sessions.reset_session),
     *(skills.list_skills, skills.install_skill, skills.update_skill, skills.remove_skill),
     skills.set_skill_allowlist,
     *(transcripts.get_transcript, transcripts.get_chat_history, previews.get_preview),
+)
+# With no profile, these do not mean the default one.
+_OF_NO_ONE_PROFILE = (
+    approval_pb2.ResolveApprovalRequest,
+    *(budget_pb2.SetBudgetRequest, budget_pb2.PauseFleetRequest, budget_pb2.ResumeFleetRequest),
 )
 
 
@@ -100,22 +108,33 @@ async def running(options: Options, client: Client, address: str, key: str) -> A
             return DirectDriver(Place(profile, folder, options.unit), journal, database)
 
         outbox = Outbox(client)
-        runtimes = Runtimes(
-            profiles, make_driver, outbox, client, Prices(options.config.prices), options.unit
-        )
+        gate = Gate(database, outbox, client, changes := Pulse())
+        await gate.load()
+        commons = Commons(outbox, client, Prices(options.config.prices), gate, changes)
+        runtimes = Runtimes(profiles, make_driver, commons, options.unit)
         await runtimes.update()
         stack.push_async_callback(runtimes.close)
-        trash = Trash(database)
+        trash, runs = Trash(database, changes), Runs()
         service = Adapter(profiles, runtimes, outbox, client, trash)
-        methods = service.methods() | methods_of(
-            Studio(settings, profiles, runtimes, device, options.unit)
-        )
+        methods = service.methods(runs)
+        for part in (
+            Studio(settings, profiles, runtimes, device, options.unit),
+            Budgets(runtimes, commons),
+            Dispatch(runtimes, commons, runs, trash),
+        ):
+            methods |= methods_of(part)
         port = await stack.enter_async_context(
             serving(methods, service.audit, OWNER_ADAPTER, address, key)
         )
         await stack.enter_async_context(background(outbox.run(runtimes.restate)))
         stack.push_async_callback(_drain, runtimes, outbox)
-        await stack.enter_async_context(background(trash.settle_forever(runtimes, options.unit)))
+        await stack.enter_async_context(
+            background(
+                trash.settle_forever(runtimes, options.unit),
+                gate.run(),
+                Enforcer(runtimes, commons, options.unit).run(),
+            )
+        )
         await outbox.try_to_flush()  # so that a first request finds the profiles in the log
         yield port
 
@@ -136,9 +155,9 @@ class Adapter:
         self._agents = Agents(trash)
         self._deletions = Deletions(trash)
 
-    def methods(self) -> dict[str, Method]:
+    def methods(self, runs: Runs) -> dict[str, Method]:
         functions: dict[str, Any] = {f.__name__: f for f in _ON_A_RUNTIME}
-        functions |= methods_of(Runs()) | methods_of(self._agents) | methods_of(self._deletions)
+        functions |= methods_of(runs) | methods_of(self._agents) | methods_of(self._deletions)
         return {name: partial(self._on_runtime, f) for name, f in functions.items()} | methods_of(
             self
         )
@@ -146,9 +165,7 @@ class Adapter:
     async def audit(self, entry: AuditEntry, request: Message) -> None:
         if isinstance(request, profile_pb2.PutProfileRequest | profile_pb2.DeleteProfileRequest):
             entry.profile = request.name
-        elif not isinstance(
-            request, approval_pb2.ResolveApprovalRequest
-        ):  # it may be any profile's
+        elif not isinstance(request, _OF_NO_ONE_PROFILE):
             entry.profile = entry.profile or self._runtimes.default
         self._outbox.audit(entry)
         if entry.error or not isinstance(request, SendMessageRequest):  # it shares its run's commit
@@ -159,6 +176,11 @@ class Adapter:
     ) -> approval_pb2.ResolveApprovalResponse:
         payload = await approvals.resolve(self._runtimes, self._client, request)
         return approval_pb2.ResolveApprovalResponse(payload=payload)
+
+    async def manage_cron(self, request: ManageCronRequest) -> ManageCronResponse:
+        name = request.WhichOneof("call") or ""
+        response = await self._on_runtime(getattr(cron, name), getattr(request, name))
+        return ManageCronResponse(response=response.SerializeToString())
 
     async def list_trash(self, request: trash_pb2.ListTrashRequest) -> trash_pb2.ListTrashResponse:
         every = request.profile in ("", ALL_PROFILES)

@@ -1,4 +1,4 @@
-"""adapter.db: what it takes to bring deleted agents back, and the tables of `direct.records`."""
+"""adapter.db: the trash, the pause and budgets, and the tables of `direct.records`."""
 
 import sqlite3
 
@@ -6,6 +6,7 @@ import msgspec
 
 from clawplane.core import openclaw
 from clawplane.core.openclaw import Json
+from clawplane.v1.budget_pb2 import Budget, Pause
 
 FILE_NAME = "adapter.db"
 
@@ -32,7 +33,12 @@ MIGRATIONS = (
         record BLOB NOT NULL,
         PRIMARY KEY (profile, key)
     );
-    CREATE INDEX sessions_with_settings ON sessions (profile) WHERE has_settings
+    CREATE INDEX sessions_with_settings ON sessions (profile) WHERE has_settings;
+    -- Each holds its message of budget.proto.
+    CREATE TABLE budgets (
+        scope TEXT, period INTEGER, record BLOB NOT NULL, PRIMARY KEY (scope, period)
+    );
+    CREATE TABLE pause (record BLOB NOT NULL)
     """,
 )
 
@@ -89,3 +95,30 @@ def records(db: sqlite3.Connection, profile: str = "", agent_id: str = "") -> li
 def due(db: sqlite3.Connection, now: int) -> list[Record]:
     rows = db.execute("SELECT record FROM trash WHERE settle_at <= ?", (now,))
     return [msgspec.json.decode(data, type=Record) for (data,) in rows]
+
+
+def deletions(db: sqlite3.Connection) -> dict[str, int]:
+    rows = db.execute("SELECT profile, agent_id, at FROM trash WHERE settle_at IS NULL ORDER BY at")
+    return {f"{profile}/{agent_id.lower()}": at for profile, agent_id, at in rows}
+
+
+def gate(db: sqlite3.Connection) -> tuple[Pause | None, list[Budget]]:
+    pause = db.execute("SELECT record FROM pause").fetchone()
+    budgets = [Budget.FromString(data) for (data,) in db.execute("SELECT record FROM budgets")]
+    return pause and Pause.FromString(pause[0]), budgets
+
+
+def save_pause(db: sqlite3.Connection, pause: Pause | None) -> None:
+    db.execute("DELETE FROM pause")
+    if pause:
+        db.execute("INSERT INTO pause VALUES (?)", (pause.SerializeToString(),))
+
+
+def save_budgets(db: sqlite3.Connection, budgets: list[Budget]) -> None:
+    rows = [(budget.scope, budget.period, budget.SerializeToString()) for budget in budgets]
+    db.executemany("INSERT OR REPLACE INTO budgets VALUES (?, ?, ?)", rows)
+
+
+def remove_budgets(db: sqlite3.Connection, budgets: list[Budget]) -> None:
+    keys = [(budget.scope, budget.period) for budget in budgets]
+    db.executemany("DELETE FROM budgets WHERE scope = ? AND period = ?", keys)

@@ -30,6 +30,7 @@ from clawplane.core.errors import (
     ServiceUnavailable,
     Unsupported,
 )
+from clawplane.core.tasks import Pulse
 from clawplane.v1.cron_pb2 import CronJob
 
 logger = logging.getLogger(__name__)
@@ -43,8 +44,13 @@ _NEW_ID = f"It comes back under a new id. {_SESSIONS_LOST}"
 
 
 class Trash:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, changes: Pulse) -> None:
         self._run = database.run
+        self._changes = changes
+
+    async def deletions(self) -> dict[str, int]:
+        """When each agent in it was last deleted, by address."""
+        return await self._run(store.deletions)
 
     async def records(self, profile: str = "", agent_id: str = "") -> list[Record]:
         return await self._run(store.records, profile, agent_id)
@@ -98,6 +104,7 @@ class Trash:
 
     async def forget(self, record: Record) -> None:
         await self._run(store.forget, record)
+        self._changes.fire()
 
     async def _finish(self, runtime: Runtime, roster: Roster, record: Record) -> None:
         try:
@@ -111,6 +118,7 @@ class Trash:
             await edit_approvals(runtime, record.agent_id, lambda _: None)
         record.settle_at = None
         await self._run(store.save, record)
+        self._changes.fire()
 
     async def _move_aside(self, record: Record, planned: list[Move]) -> None:
         moves = [move for move in planned if not move[1].exists()]

@@ -27,6 +27,7 @@ from clawplane.core.client import Client
 from clawplane.core.errors import Misconfigured, PlaneError, ServiceUnavailable
 from clawplane.core.files import exclusive
 from clawplane.projection import store
+from clawplane.scheduler import sqlite_store
 from clawplane.v1.profile_pb2 import ListProfilesRequest, ListProfilesResponse
 from clawplane.v1.status_pb2 import STATUS_CONNECTED
 
@@ -63,6 +64,10 @@ def examine(place: places.Place, config: Path | None, discover: bool, as_json: b
         check("event log", "intact", lambda: database.check(log, store.MIGRATIONS))
     if (trash := folder / adapter_store.FILE_NAME).exists():
         check("agents and trash", "intact", lambda: database.check(trash, adapter_store.MIGRATIONS))
+    if places.redis_url():
+        check("Redis", "durable", lambda: asyncio.run(_check_redis()))
+    elif (jobs := folder / sqlite_store.FILE_NAME).exists():
+        check("jobs", "intact", lambda: database.check(jobs, sqlite_store.MIGRATIONS))
     found = None
     if discover and discovery.config_path(os.environ).is_file():
         path = str(discovery.config_path(os.environ))
@@ -99,6 +104,14 @@ def _check_folder(folder: Path) -> None:
     for path in (folder / name for name in _SECRET_FILES):
         if path.exists() and path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
             raise Misconfigured(f"Other users can read {path}.", remedy=f"Run: chmod 600 {path}")
+
+
+async def _check_redis() -> None:
+    from clawplane.scheduler import redis_store
+
+    async with redis_store.opened(places.redis_url()) as shared:
+        await shared.version()
+        await shared.require_durable()
 
 
 def _is_free(folder: Path) -> bool:

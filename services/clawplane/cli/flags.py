@@ -26,3 +26,4 @@ Address = Annotated[
 ]
 Json = Annotated[bool, flag("json", "Print JSON, for scripts.")]
 Profile = Annotated[str, flag("profile", "Only this profile.", show_default=False)]
+Agent = Annotated[str, flag("agent", "Only this agent, as profile/agentId or an id.")]

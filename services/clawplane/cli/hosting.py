@@ -13,7 +13,7 @@ import signal
 import socket
 import sys
 import tempfile
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import (
     AbstractAsyncContextManager,
     AsyncExitStack,
@@ -31,10 +31,12 @@ from clawplane.cli import places
 from clawplane.core.client import Client, Peer
 from clawplane.core.errors import InvalidArgument, Misconfigured
 from clawplane.core.files import exclusive, read_or_create, write_private
-from clawplane.v1.options_pb2 import OWNER_ADAPTER, OWNER_PROJECTION
+from clawplane.v1.options_pb2 import OWNER_ADAPTER, OWNER_PROJECTION, OWNER_SCHEDULER
 
 logger = logging.getLogger(__name__)
 
+# In the order in which they are started.
+_OWNERS = {"projection": OWNER_PROJECTION, "adapter": OWNER_ADAPTER, "scheduler": OWNER_SCHEDULER}
 _EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
@@ -116,44 +118,46 @@ async def plane(setup: Setup) -> AsyncIterator[Doors]:
         listener = stack.enter_context(_claim_ports(setup))
         # A socket's path may be only 100 bytes long, which a state folder can pass.
         sockets = stack.enter_context(tempfile.TemporaryDirectory(prefix="clawplane-"))
-        projection, adapter = f"unix:{sockets}/projection", f"unix:{sockets}/adapter"
+        places_of = {name: f"unix:{sockets}/{name}" for name in _OWNERS}
         key = secrets.token_urlsafe(32)
-        client = await stack.enter_async_context(_client(projection, adapter, key))
-        await stack.enter_async_context(_projection(setup, projection, key))
-        await stack.enter_async_context(_adapter(setup, client, adapter, key))
+        client = await stack.enter_async_context(_client(places_of, key))
+        for name, address in places_of.items():
+            await stack.enter_async_context(_service(name, setup, client, address, key))
         yield await stack.enter_async_context(_facade(setup, client, listener))
 
 
 @asynccontextmanager
 async def one_service(
-    name: str, setup: Setup, projection: str, adapter: str, key_file: Path | None
+    name: str, setup: Setup, places_of: Mapping[str, str], key_file: Path | None
 ) -> AsyncIterator[str]:
+    """`places_of` has the address of each service but the facade."""
     key = read_or_create(key_file or setup.state_dir / "internal-key")
-    async with _client(projection, adapter, key) as client:
+    async with _client(places_of, key) as client:
         if name == "facade":
             with _claim_ports(setup) as listener:
                 async with _facade(setup, client, listener) as doors:
                     yield f"The facade is up at {doors.url}, and for gRPC at {doors.grpc_address}"
             return
-        own = projection if name == "projection" else adapter
-        address = _address(setup.host, own.rpartition(":")[2])
-        if name == "projection":
-            service = _projection(setup, address, key)
-        else:
-            service = _adapter(setup, client, address, key)
-        async with service:
+        address = _address(setup.host, places_of[name].rpartition(":")[2])
+        async with _service(name, setup, client, address, key):
             yield f"The {name} is up at {address}"
 
 
-def _client(projection: str, adapter: str, key: str) -> Client:
-    peers = {
-        OWNER_PROJECTION: Peer("The projection service", projection),
-        OWNER_ADAPTER: Peer("The adapter service", adapter),
-    }
+def _client(places_of: Mapping[str, str], key: str) -> Client:
+    peers = {owner: Peer(f"The {name} service", places_of[name]) for name, owner in _OWNERS.items()}
     return Client(peers, key)
 
 
-def _projection(setup: Setup, address: str, key: str) -> AbstractAsyncContextManager[int]:
+def _service(
+    name: str, setup: Setup, client: Client, address: str, key: str
+) -> AbstractAsyncContextManager[int]:
+    """Each is imported only by the process that runs it."""
+    if name == "adapter":
+        return _adapter(setup, client, address, key)
+    if name == "scheduler":
+        from clawplane.scheduler import service
+
+        return service.running(setup.state_dir, places.redis_url(), client, address, key)
     from clawplane.projection.service import running
 
     return running(setup.state_dir, address, key, setup.rebuild)

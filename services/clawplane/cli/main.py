@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from clawplane.cli import flags
+from clawplane.cli import flags, work_commands
 from clawplane.cli.flags import Address, Config, Discover, Json, StateDir, flag
 from clawplane.cli.places import DEFAULT_STATE_DIR, Place
 
@@ -29,12 +29,14 @@ import_app = typer.Typer(
 app.add_typer(approvals_app, name="approvals")
 app.add_typer(profile_app, name="profile")
 app.add_typer(token_app, name="token")
+app.add_typer(work_commands.app)
 app.add_typer(import_app, name="import")
 
 
 class Service(StrEnum):
     projection = "projection"
     adapter = "adapter"
+    scheduler = "scheduler"
     facade = "facade"
 
 
@@ -66,7 +68,6 @@ AllowedHosts = Annotated[
     flag("allowed-host", "A name that browsers may use for this server. Repeatable."),
 ]
 Rebuild = Annotated[bool, flag("rebuild", "First rebuild the read models from the event log.")]
-Agent = Annotated[str, flag("agent", "Only this agent, as profile/agentId or an id.")]
 Name = Annotated[str, typer.Argument(help="The profile's name.")]
 ApprovalId = Annotated[
     str, typer.Argument(metavar="ID", help="The approval's id, or the start of it.")
@@ -127,19 +128,21 @@ def serve(
         str, flag("projection", "The projection's host:port.")
     ] = "127.0.0.1:7782",
     adapter: Annotated[str, flag("adapter", "The adapter's host:port.")] = "127.0.0.1:7783",
+    scheduler: Annotated[str, flag("scheduler", "The scheduler's host:port.")] = "127.0.0.1:7784",
     key_file: Annotated[
         Path | None, flag("key-file", "The key that services share; made if it is missing.")
     ] = None,
 ) -> None:
     """Run one service.
 
-    The projection and the adapter listen on --host, at the port of their own address.
+    All but the facade listen on --host, at the port of their own address.
     """
     from clawplane.cli import hosting
 
     hosts = tuple(allowed_host or ())
     setup = hosting.Setup(state_dir, host, port, grpc_port, hosts, config, gateway, False, rebuild)
-    hosting.run(hosting.one_service(name, setup, projection, adapter, key_file))
+    places_of = {"projection": projection, "adapter": adapter, "scheduler": scheduler}
+    hosting.run(hosting.one_service(name, setup, places_of, key_file))
 
 
 @app.command()
@@ -193,7 +196,7 @@ def chat(
 @app.command()
 def tail(
     profile: flags.Profile = "",
-    agent: Agent = "",
+    agent: flags.Agent = "",
     session: Annotated[str, flag("session", "Only the session with this key.")] = "",
     after: Annotated[int | None, flag("after", "Replay from this event id.", min=0)] = None,
     state_dir: StateDir = DEFAULT_STATE_DIR,
@@ -213,7 +216,7 @@ def usage(
     since: Annotated[str, flag("since", "The first day, as YYYY-MM-DD in UTC.")] = "",
     until: Annotated[str, flag("until", "The last day.")] = "",
     profile: flags.Profile = "",
-    agent: Agent = "",
+    agent: flags.Agent = "",
     state_dir: StateDir = DEFAULT_STATE_DIR,
     address: Address = None,
     json: Json = False,
@@ -320,6 +323,9 @@ def set_profile(
     folder: Annotated[
         str | None, flag("folder", "A gateway's state folder, or where Claude Code works.")
     ] = None,
+    max_jobs: Annotated[
+        int | None, flag("max-jobs", "The most jobs that run on it at once.")
+    ] = None,
     default: Annotated[bool, flag("default", "Make it the default profile.")] = False,
     state_dir: StateDir = DEFAULT_STATE_DIR,
     address: Address = None,
@@ -336,6 +342,7 @@ def set_profile(
         "token": token,
         "model": model,
         "folder": folder,
+        "maxJobs": max_jobs,
         "default": default,
     }
     remote.run(Place(state_dir, address), profiles.put, fields, json)

@@ -20,3 +20,7 @@ class Place:
 
 def token_in_environment() -> str:
     return (os.environ.get("CLAWPLANE_TOKEN") or os.environ.get("STUDIO_ACCESS_TOKEN", "")).strip()
+
+
+def redis_url() -> str:
+    return os.environ.get("CLAWPLANE_REDIS_URL", "").strip()

@@ -11,7 +11,7 @@ from clawplane.cli.output import note
 from clawplane.core.client import Client, Peer
 from clawplane.core.errors import ServiceUnavailable, Unauthenticated
 from clawplane.core.files import read_text
-from clawplane.v1.options_pb2 import OWNER_ADAPTER, OWNER_PROJECTION
+from clawplane.core.rpcs import RPCS
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -26,7 +26,7 @@ def connect(place: places.Place) -> Client:
     address = place.address or stored(places.ADDRESS_FILE) or places.DEFAULT_ADDRESS
     peer = Peer(f"Clawplane at {address}", address, remedy="Start it with `clawplane up`.")
     token = places.token_in_environment() or stored(places.TOKEN_FILE)
-    return Client({OWNER_PROJECTION: peer, OWNER_ADAPTER: peer}, token)
+    return Client({rpc.owner: peer for rpc in RPCS.values()}, token)
 
 
 def run(

@@ -1,5 +1,7 @@
 """How agents and sessions are named."""
 
+from collections.abc import Mapping
+
 from clawplane.core.errors import InvalidArgument, NotFound
 
 ALL_PROFILES = "*"
@@ -46,3 +48,12 @@ def unknown_profile(name: str, known: list[str]) -> NotFound:
     return NotFound(
         f"There is no profile {name!r}.", remedy=f"Use one of: {', '.join(known)}.", field="profile"
     )
+
+
+def scopes_of(profile: str, agent_id: str) -> tuple[str, ...]:
+    """What a budget or a hold may be set for, the widest first."""
+    return ALL_PROFILES, profile, f"{profile}/{agent_id}"
+
+
+def first_in_scope(reasons: Mapping[str, str], profile: str, agent_id: str) -> str:
+    return next((reasons[scope] for scope in scopes_of(profile, agent_id) if scope in reasons), "")

@@ -7,6 +7,7 @@ PlaneError
 ├── TooManyAttempts      ├── HashConflict       ├── ServiceUnavailable
 ├── Forbidden            ├── Unsupported        └── RuntimeRefused
 ├── MethodNotAllowed     ├── Misconfigured
+├── FleetPaused          ├── OverBudget
 """
 
 from typing import ClassVar
@@ -106,6 +107,14 @@ class HashConflict(PlaneError):
         error = super().to_proto()
         error.conflict = "base_hash_mismatch"
         return error
+
+
+class FleetPaused(PlaneError):
+    status, code, temporary = StatusCode.ABORTED, "FLEET_PAUSED", True
+
+
+class OverBudget(PlaneError):
+    status, code, temporary = StatusCode.RESOURCE_EXHAUSTED, "OVER_BUDGET", True
 
 
 class Unsupported(PlaneError):

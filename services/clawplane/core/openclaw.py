@@ -121,6 +121,7 @@ class Chat(Shape):
     message: Message | None = None
     error_message: str | None = None
     stop_reason: str | None = None
+    retryable: bool | None = None  # only our own drivers say
     merged_into: str | None = None  # only a recovered event has it
 
     @property
@@ -202,8 +203,9 @@ def ending(run_id: str, session_key: str, state: str, text: str = "", **fields: 
     return {"runId": run_id, "sessionKey": session_key, "state": state, **fields}
 
 
-def interruption(run_id: str, session_key: str, reason: str) -> object:
-    return ending(run_id, session_key, "error", errorMessage=reason, stopReason=INTERRUPTED)
+def interruption(run_id: str, session_key: str, reason: str, **fields: object) -> object:
+    fields |= {"errorMessage": reason, "stopReason": INTERRUPTED}
+    return ending(run_id, session_key, "error", "", **fields)
 
 
 def _bare(text: str) -> str:

@@ -36,6 +36,21 @@ async def background(*work: Coroutine[Any, Any, object]) -> AsyncIterator[asynci
             raise failures[0] from failures[0].__cause__
 
 
+class Pulse:
+    """Tells any number of waiters that something has changed."""
+
+    def __init__(self) -> None:
+        self._event = asyncio.Event()
+
+    def next(self) -> asyncio.Event:
+        """Take it before looking at what may change, and wait for it after."""
+        return self._event
+
+    def fire(self) -> None:
+        self._event.set()
+        self._event = asyncio.Event()
+
+
 async def wait_at_most(event: asyncio.Event, seconds: float) -> None:
     """Not `asyncio.wait_for`, which on Python 3.11 can swallow a cancellation."""
     with suppress(TimeoutError):

@@ -6,18 +6,11 @@ from clawplane.core import openclaw
 from clawplane.core.addresses import ALL_PROFILES
 from clawplane.core.clock import to_timestamp
 from clawplane.core.fields import words_of
+from clawplane.core.paging import LAST_ID, read_token, write_token
 from clawplane.core.ring import Scope
 from clawplane.core.validation import page_size
 from clawplane.projection import profiles
-from clawplane.projection.queries import (
-    LAST_ID,
-    one_profile,
-    read_token,
-    select,
-    take_page,
-    where,
-    write_token,
-)
+from clawplane.projection.queries import one_profile, select, take_page, where
 from clawplane.v1 import approval_pb2
 from clawplane.v1.approval_pb2 import Approval, ListApprovalsRequest, ListApprovalsResponse
 from clawplane.v1.log_pb2 import GetOpenWorkResponse

@@ -3,16 +3,9 @@
 import sqlite3
 
 from clawplane.core.clock import from_timestamp, to_timestamp
+from clawplane.core.paging import LAST_ID, read_token, write_token
 from clawplane.core.validation import page_size
-from clawplane.projection.queries import (
-    LAST_ID,
-    one_profile,
-    read_token,
-    select,
-    take_page,
-    where,
-    write_token,
-)
+from clawplane.projection.queries import one_profile, select, take_page, where
 from clawplane.v1.audit_pb2 import AuditEntry, ListAuditRequest, ListAuditResponse
 
 

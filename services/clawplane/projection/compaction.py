@@ -7,8 +7,8 @@ import sqlite3
 from dataclasses import dataclass, field
 
 from clawplane.core import openclaw
+from clawplane.core.paging import LAST_ID
 from clawplane.projection.entries import payload_of, read_entry
-from clawplane.projection.queries import LAST_ID
 
 # A step stops after this much, so that appends wait only a few milliseconds behind it.
 _STEP_BYTES = 2 * 2**20

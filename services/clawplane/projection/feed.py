@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from clawplane.core.backoff import backoff
 from clawplane.core.database import Database
 from clawplane.core.errors import ServiceUnavailable
-from clawplane.core.ring import Filter, Page, Ring
+from clawplane.core.ring import Filter, Page, Ring, Scope
 from clawplane.core.tasks import to_the_end
 from clawplane.projection import log
 from clawplane.projection.compaction import Compactor
@@ -45,6 +45,20 @@ class Feed:
             )
             cursor = page.through
             yield page
+
+    async def listen(self, kind: str) -> AsyncGenerator[list[Scope] | None]:
+        """Yields what new events of one type are about; None first, and after falling behind."""
+        cursor = -1
+        while True:
+            if (page := self.ring.read(Filter(), cursor)) is None:
+                cursor = self.ring.head
+                yield None
+            elif page.ids:
+                cursor = page.through
+                if scopes := [scope for scope in page.scopes if scope.type == kind]:
+                    yield scopes
+            else:
+                await self.ring.wait()
 
     @contextmanager
     def watching(self, run_id: str) -> Iterator[asyncio.Event]:

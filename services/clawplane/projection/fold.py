@@ -26,7 +26,9 @@ from clawplane.projection.entries import (
 from clawplane.projection.open_runs import OpenRun, OpenRuns
 from clawplane.v1 import approval_pb2, event_pb2, run_pb2, status_pb2
 from clawplane.v1.approval_pb2 import Approval
+from clawplane.v1.budget_pb2 import Pause
 from clawplane.v1.event_pb2 import RunEnded, RunStarted
+from clawplane.v1.schedule_pb2 import Slot
 
 _SNAPSHOTS = ("health", "presence")
 _IMPORTED = "The log that this run was imported from does not say how it ended."
@@ -122,6 +124,10 @@ class Fold:
         self._runs.unsaved.add(run)
         if entry.event == "agent":
             streamed = about.stream in TEXT_STREAMS
+            if about.stream == "lifecycle" and not run.begun:
+                heard = openclaw.read(payload_of(document), openclaw.AgentStream)
+                if heard and heard.data.phase == "start":
+                    self._runs.start_counting(run.scope)
         elif about.state in LAST_STATES:
             self._finish(run, entry, document)
             return True
@@ -141,10 +147,6 @@ class Fold:
             run_id=run_id, session_key=session_key, imported=entry.imported or None
         )
         self._log.derive(entry.profile, started, clock.from_iso(entry.as_of))
-        if entry.payload.stream == "lifecycle":
-            heard = openclaw.read(payload_of(document), openclaw.AgentStream)
-            if heard and heard.data.phase == "start":
-                self._runs.start_counting(entry.scope())
         return self._runs.by_id.get((entry.profile, run_id))
 
     def _late_scope(self, entry: Entry) -> Scope:
@@ -172,6 +174,8 @@ class Fold:
             lost = chat.stop_reason == openclaw.INTERRUPTED
             ended.state = run_pb2.RUN_STATE_INTERRUPTED if lost else run_pb2.RUN_STATE_FAILED
             ended.error = chat.error_message or "The runtime gave no reason."
+            if chat.retryable:
+                ended.retryable = True
         elif chat.stop_reason == "length":
             ended.state = run_pb2.RUN_STATE_FAILED
             ended.error = "The reply was cut off at the model's limit on output."
@@ -252,7 +256,7 @@ class Fold:
             return self._log.store((scope or entry.scope())._replace(type=entry.type), document)
 
         match body := body_of(document):
-            case RunStarted() if not self._runs.known_as(profile, body.run_id):
+            case RunStarted() if self._runs.is_new(profile, body):
                 scope = scope_of(entry, body.session_key, None, body.run_id)
                 self._runs.start(store(scope), scope, body, at)
             case RunEnded() if run := self._runs.by_id.get((profile, body.run_id)):
@@ -271,6 +275,14 @@ class Fold:
                     scope = scope._replace(run_id=self._run_behind(scope))
                 store(scope)
                 usage.add(db, scope, body, clock.from_timestamp(body.spent_at) or at)
+            case event_pb2.JobChanged():
+                store(scope_of(entry, body.session_key, None, None))
+            case Slot():
+                store(scope_of(entry, "", body.agent_id, None))
+            case event_pb2.BudgetWarning() | event_pb2.BudgetExceeded():
+                store(scope_of(entry, "", body.budget.scope.partition("/")[2], None))
+            case Pause() | event_pb2.FleetResumed():
+                store()
             case event_pb2.ApprovalExpired():
                 approval = approvals.find(db, profile, body.id)
                 if approval and not approval.HasField("ended_at"):

@@ -53,6 +53,13 @@ class OpenRuns:
         ).fetchone()
         return row[0] if row else None
 
+    def is_new(self, profile: str, started: RunStarted) -> bool:
+        """A job's key stays used, as its next attempt may be under way with another."""
+        if not started.job_id:
+            return not self.known_as(profile, started.run_id)
+        sql = "SELECT 1 FROM runs WHERE profile = ? AND run_id = ?"
+        return not self._db.execute(sql, (profile, started.run_id)).fetchone()
+
     def in_session(self, scope: Scope, imported: bool) -> list[OpenRun]:
         """The session's open runs: those that the runtime has begun first, each newest first."""
         rows = self._db.execute(
@@ -120,9 +127,9 @@ class OpenRuns:
         self.reply(run, event_id, "", at)
         outcome = (ended.state, ended.error or None, ended.merged_into or None, ended.refused)
         self._db.execute(
-            "UPDATE runs SET state = ?, error = ?, merged_into = ?, refused = ?, begun = ?,"
-            " streamed = 0, updated_at = ?, ended_at = ?, end_id = ? WHERE id = ?",
-            (*outcome, run.begun, at, at, event_id, run.id),
+            "UPDATE runs SET state = ?, error = ?, merged_into = ?, refused = ?, retryable = ?,"
+            " begun = ?, streamed = 0, updated_at = ?, ended_at = ?, end_id = ? WHERE id = ?",
+            (*outcome, ended.retryable, run.begun, at, at, event_id, run.id),
         )
         if ended.refused:
             transcripts.remove(self._db, run.id)

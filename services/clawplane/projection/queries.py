@@ -7,11 +7,8 @@ from typing import TypeVar
 from google.protobuf.message import Message
 
 from clawplane.core.addresses import ALL_PROFILES
-from clawplane.core.errors import InvalidArgument
 
 M = TypeVar("M", bound=Message)
-
-LAST_ID = 2**63 - 1
 
 # Stays under the 4 MB that gRPC clients accept by default.
 _PAGE_BYTES = 3 * 2**20
@@ -46,15 +43,3 @@ def take_page(items: Iterable[tuple[int, M]], limit: int) -> tuple[list[M], int 
         page.append(item)
         last = key
     return page, None
-
-
-def read_token(token: str, default: int) -> int:
-    if not token:
-        return default
-    if token.isascii() and token.isdigit() and int(token) <= LAST_ID:
-        return int(token)
-    raise InvalidArgument("pageToken must be a nextPageToken from this list.", field="pageToken")
-
-
-def write_token(key: int | None) -> str | None:
-    return None if key is None else str(key)

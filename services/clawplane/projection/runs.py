@@ -7,19 +7,17 @@ from clawplane.core.addresses import ALL_PROFILES, stored_key
 from clawplane.core.clock import from_timestamp, to_timestamp
 from clawplane.core.errors import Ambiguous, NotFound
 from clawplane.core.openclaw import MATCHED_LENGTH
+from clawplane.core.paging import LAST_ID, read_token, write_token
 from clawplane.core.validation import page_size
 from clawplane.projection import approvals, profiles, usage
-from clawplane.projection.queries import (
-    LAST_ID,
-    one_profile,
-    read_token,
-    select,
-    take_page,
-    where,
-    write_token,
-)
+from clawplane.projection.queries import one_profile, select, take_page, where
 from clawplane.v1 import run_pb2
-from clawplane.v1.log_pb2 import GetOpenWorkRequest, GetOpenWorkResponse
+from clawplane.v1.log_pb2 import (
+    GetOpenWorkRequest,
+    GetOpenWorkResponse,
+    GetRunsRequest,
+    GetRunsResponse,
+)
 from clawplane.v1.run_pb2 import GetRunResponse, ListRunsRequest, ListRunsResponse, Run
 
 _OPEN_STATES = (run_pb2.RUN_STATE_RUNNING, run_pb2.RUN_STATE_WAITING)
@@ -95,6 +93,16 @@ def list_runs(db: sqlite3.Connection, request: ListRunsRequest) -> ListRunsRespo
     )
 
 
+def get_runs(db: sqlite3.Connection, request: GetRunsRequest) -> GetRunsResponse:
+    sql = f"{_SELECT} WHERE run_id = ? AND profile = ?"
+    rows = (select(db, sql, name.run_id, name.profile).fetchone() for name in request.runs)
+    found = GetRunsResponse(runs=map(_run, filter(None, rows)))
+    for run in found.runs:
+        run.text, run.error = run.text[: request.text_length], run.error[:MATCHED_LENGTH]
+        run.ClearField("message")
+    return found
+
+
 def open_work(db: sqlite3.Connection, request: GetOpenWorkRequest) -> GetOpenWorkResponse:
     session_key = request.session_key.lower()
     sql, values = where({"profile = ?": request.profile, "session_key = ?": session_key})
@@ -135,6 +143,7 @@ def _run(row: sqlite3.Row) -> Run:
         error=row["error"],
         merged_into=row["merged_into"],
         refused=bool(row["refused"]) or None,
+        retryable=bool(row["retryable"]) or None,
         usage=usage.of_run(row),
         model=row["model"] or None,
         started_at=to_timestamp(row["started_at"]),

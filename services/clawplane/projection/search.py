@@ -7,9 +7,10 @@ import unicodedata
 from clawplane.core.addresses import ALL_PROFILES, agent_of, session_key, stored_key
 from clawplane.core.clock import to_timestamp
 from clawplane.core.errors import InvalidArgument
+from clawplane.core.paging import read_token, write_token
 from clawplane.core.validation import MAX_NAME_LENGTH, page_size
 from clawplane.projection import profiles
-from clawplane.projection.queries import one_profile, read_token, select, where, write_token
+from clawplane.projection.queries import one_profile, select, where
 from clawplane.v1.transcript_pb2 import SearchRequest, SearchResponse
 
 # Ranking costs something for each match, and a common word has millions.

@@ -14,7 +14,7 @@ from clawplane.core.errors import InvalidArgument, ServiceUnavailable
 from clawplane.core.files import exclusive
 from clawplane.core.ring import Filter, Scope
 from clawplane.core.server import methods_of, serving
-from clawplane.core.tasks import background
+from clawplane.core.tasks import Pulse, background
 from clawplane.core.validation import validate
 from clawplane.projection import (
     agents,
@@ -84,7 +84,7 @@ class Projection:
     def __init__(self, feed: Feed, writing: Database, reading: Database) -> None:
         self._feed = feed
         self._write = writing.run
-        self._tokens_changed = asyncio.Event()
+        self._tokens_changed = Pulse()
         self._read = reading.run
         self._producers = 0
 
@@ -108,6 +108,21 @@ class Projection:
             if not self._producers:
                 with suppress(ServiceUnavailable):  # we are stopping too, and note it at next start
                     await self.note_adapter_stopped()
+
+    async def relay(self, request: log_pb2.RelayRequest) -> log_pb2.RelayResponse:
+        await self._feed.append(partial(Writer.relay, batches=request.batches))
+        return log_pb2.RelayResponse()
+
+    async def watch_runs(
+        self, request: log_pb2.WatchRunsRequest
+    ) -> AsyncGenerator[log_pb2.WatchRunsResponse]:
+        wanted = "run.started" if request.starts else "run.ended"
+        async for scopes in self._feed.listen(wanted):
+            names = ({"profile": s.profile, "run_id": s.run_id} for s in scopes or ())
+            yield log_pb2.WatchRunsResponse(runs=names, missed=scopes is None)
+
+    async def get_runs(self, request: log_pb2.GetRunsRequest) -> log_pb2.GetRunsResponse:
+        return await self._read(runs.get_runs, request)
 
     async def subscribe(
         self, request: log_pb2.SubscribeRequest
@@ -254,14 +269,14 @@ class Projection:
         self, request: token_pb2.CreateTokenRequest
     ) -> token_pb2.CreateTokenResponse:
         created = await self._write(tokens.create, request, callers.current.get().name)
-        self._announce_tokens()
+        self._tokens_changed.fire()
         return created
 
     async def revoke_token(
         self, request: token_pb2.RevokeTokenRequest
     ) -> token_pb2.RevokeTokenResponse:
         await self._write(tokens.revoke, request.name)
-        self._announce_tokens()
+        self._tokens_changed.fire()
         return token_pb2.RevokeTokenResponse(name=request.name)
 
     async def list_tokens(
@@ -273,13 +288,9 @@ class Projection:
         self, request: log_pb2.WatchTokensRequest
     ) -> AsyncGenerator[log_pb2.WatchTokensResponse]:
         while True:
-            changed = self._tokens_changed
+            changed = self._tokens_changed.next()
             yield await self._read(tokens.grants)
             await changed.wait()
-
-    def _announce_tokens(self) -> None:
-        self._tokens_changed.set()
-        self._tokens_changed = asyncio.Event()
 
 
 def _outcome(run: run_pb2.Run) -> WaitRunResponse:

@@ -162,6 +162,7 @@ MIGRATIONS = (
     """
     ALTER TABLE agents ADD COLUMN model TEXT;
     ALTER TABLE runs ADD COLUMN model TEXT;  -- NULL until a count has come
+    ALTER TABLE runs ADD COLUMN retryable INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE runs ADD COLUMN cost INTEGER NOT NULL DEFAULT 0;  -- in billionths of a dollar
     ALTER TABLE runs ADD COLUMN unpriced INTEGER NOT NULL DEFAULT 0;  -- tokens that `cost` lacks
     UPDATE runs SET model = '', unpriced = input + output + cache_read + cache_write

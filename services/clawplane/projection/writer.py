@@ -2,7 +2,7 @@
 
 import logging
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -43,6 +43,18 @@ class Writer:
         for entry in request.audit:
             audit.record(self._db, entry)
         self._note_source(request.source, request.batch, appended.repeats)
+        return appended
+
+    def relay(self, batches: Sequence[AppendRequest]) -> Appended:
+        """Several replicas may relay the same batches, in any grouping."""
+        source = batches[0].source if batches else ""
+        through = _through(self._db, source)
+        fresh = [batch for batch in batches if batch.batch > through]
+        appended = self._append(document for batch in fresh for document in batch.documents)
+        for entry in (entry for batch in fresh for entry in batch.audit):
+            audit.record(self._db, entry)
+        if fresh:
+            self._note_source(source, fresh[-1].batch, [])
         return appended
 
     def import_events(self, request: ImportEventsRequest) -> Appended:
@@ -126,9 +138,11 @@ class Writer:
 
 
 def imported_through(db: sqlite3.Connection, request: ImportEventsRequest) -> int:
-    row = db.execute(
-        "SELECT batch FROM sources WHERE name = ?", (_import_name(request),)
-    ).fetchone()
+    return _through(db, _import_name(request))
+
+
+def _through(db: sqlite3.Connection, source: str) -> int:
+    row = db.execute("SELECT batch FROM sources WHERE name = ?", (source,)).fetchone()
     return row[0] if row else 0
 
 

@@ -9,7 +9,7 @@ from clawplane.adapter.direct.engine import Builtin, Catalog
 from clawplane.adapter.direct.records import INSTRUCTION_FILES, Agent, Records
 from clawplane.adapter.journal import Journal
 from clawplane.adapter.profile import Profile
-from clawplane.adapter.roster import Choice, Listed, Roster, id_for
+from clawplane.adapter.roster import Listed, Roster, id_for
 from clawplane.core.errors import InvalidArgument, RuntimeRefused, TooLarge, Unsupported
 from clawplane.core.openclaw import Json
 
@@ -44,7 +44,7 @@ class Agents:
             Listed(
                 agent.id,
                 agent.name or self._builtin[agent.id].name,
-                model=Choice(self.model_of(agent.id) or None),
+                model={"primary": self.model_of(agent.id)},
             )
             for agent in agents
         ]

@@ -92,6 +92,7 @@ class DirectDriver:
     async def _settle_leftovers(self) -> list[Turn]:
         """Returns the runs that the runtime may still have. The rest are over."""
         journal, resumed, waiting = self._journal, [], set()
+        harmless = self._place.profile.kind in kinds.HARMLESS
         left = await journal.open_work()
         for run in left.runs:
             names = (run.run_id, run.session_key)
@@ -102,7 +103,7 @@ class DirectDriver:
             else:
                 await journal.spend(RunUsage(run_id=run.run_id, session_key=run.session_key))
                 reason = _MOVED if remote and remote.run_id == run.run_id else RESTARTED
-                journal.recover("chat", openclaw.interruption(*names, reason))
+                journal.recover("chat", openclaw.interruption(*names, reason, retryable=harmless))
         for approval in left.pending:
             if approval.id not in waiting:
                 journal.write(ApprovalExpired(id=approval.id, reason=RESTARTED))

@@ -58,6 +58,12 @@ class Failure(Exception):
         # The HTTP status that the runtime gave, or that its error stands for.
         self.status = status
         self.retry_after = retry_after
+        # The cause may pass, and another run would do nothing twice.
+        self.retryable = False
+
+
+class Broken(Failure):
+    """The answer ended early, or never came."""
 
 
 class Unsent(Failure):

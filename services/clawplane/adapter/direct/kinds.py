@@ -32,6 +32,9 @@ KINDS = {
     **dict.fromkeys(("local", "claw3d", "custom"), Kind("custom:Custom", _AGENTS)),
 }
 
+# Their runs have no effects outside Clawplane.
+HARMLESS = ("demo", "anthropic", "openrouter")
+
 
 @asynccontextmanager
 async def engine_for(place: Place) -> AsyncIterator[Engine]:

@@ -42,6 +42,8 @@ class Turn:
         self.voice = Voice(journal, run_id, session_key)
         self.questions: list[Question] = []
         self.begun = False
+        # It has no effects outside Clawplane, so another run may take its place.
+        self.harmless = False
         # An engine sets this if it must tell the runtime to stop. Else it is only cancelled.
         self.stop: Callable[[], Awaitable[None]] | None = None
         self.stopping = False
@@ -59,6 +61,8 @@ class Turn:
         return self.session.model or self.agents.model_of(self.agent.id)
 
     async def begin(self) -> None:
+        if not self.resumed:  # the fleet may have been paused while it waited for its session
+            await self._journal.gate.wait_until_open(self._journal.profile, self.agent.id)
         self.session, self.begun = await self._records.session(self.session_key), True
         if not self.resumed:
             self.voice.begin()
@@ -103,7 +107,7 @@ class Turn:
     async def spend_up_to(self, totals: Mapping[str, Spent]) -> list[Spent]:
         return await Ledger(self._journal, self._records).advance(self._usage(), totals)
 
-    def end(self, state: str, error: str = "", lost: bool = False) -> None:
+    def end(self, state: str, error: str = "", lost: bool = False, retryable: bool = False) -> None:
         if self.outcome:
             return
         self.outcome = state
@@ -113,6 +117,7 @@ class Turn:
             question.expire(error if lost else "The run ended without an answer to it.")
         fields = {
             "errorMessage": error,
+            "retryable": retryable,
             "stopReason": openclaw.INTERRUPTED if lost else "rpc" * (state == "aborted"),
         }
         self.voice.end(state, self.begun, **{key: value for key, value in fields.items() if value})

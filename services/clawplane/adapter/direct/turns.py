@@ -75,7 +75,8 @@ class Turns:
         except Stopped:
             turn.end("aborted")
         except (Failure, PlaneError) as failure:
-            turn.end("error", str(failure), lost=isinstance(failure, Lost))
+            retryable = isinstance(failure, Failure) and failure.retryable
+            turn.end("error", str(failure), isinstance(failure, Lost), retryable)
             self._doubt.set()
         except Exception:
             logger.exception("The run %s failed", turn.id)
@@ -89,4 +90,4 @@ class Turns:
         elif turn.session.remote and turn.session.remote.run_id == turn.id:
             turn.voice.reply.flush()  # the next driver takes it up
         elif not turn.resumed:
-            turn.end("error", RESTARTED, lost=True)
+            turn.end("error", RESTARTED, lost=True, retryable=turn.harmless or not turn.begun)

@@ -196,7 +196,7 @@ class Reconciler:
             total = whole and await spending.total_of(self._journal, key, *whole)
             self._journal.recover(name, payload)
             if total:
-                self._journal.write(total)
+                self._journal.book(total)
 
 
 async def _list_sessions(gateway: Gateway, **query: object) -> _Rows:

@@ -32,7 +32,6 @@ class _Listing(msgspec.Struct):
 
 class Anthropic(ModelLoop):
     path = "/messages"
-    seller = "anthropic"
     probe_every_seconds = 300
 
     def __init__(self, place: Place) -> None:

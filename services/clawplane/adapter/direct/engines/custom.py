@@ -48,8 +48,6 @@ class Custom(ModelLoop):
 
     def __init__(self, place: Place) -> None:
         super().__init__(place)
-        if self.web.url.startswith("https:"):  # else it is one's own
-            self.seller = self.web.url + self.web.api
         # Empty for a plain model server, some of which refuse fields that they do not know.
         self._lanes: dict[str, _Lane] = {}
         self._pages: set[str] = set()  # that it has been seen to have
@@ -116,6 +114,9 @@ class Custom(ModelLoop):
     def may_repeat(self, failure: Failure) -> bool:
         """An orchestrator acts on a message, so it gets one again only if it turned it away."""
         return web.was_turned_away(failure)
+
+    def is_only_a_model(self) -> bool:
+        return not self._lanes
 
     def adapt(self, failure: Failure) -> bool:
         before = len(self._refused)

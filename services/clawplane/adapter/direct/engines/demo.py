@@ -27,6 +27,7 @@ class Demo(Engine):
         return Catalog([Builtin(id_, name) for id_, (name, _) in self._scripts.items()])
 
     async def answer(self, turn: Turn) -> None:
+        turn.harmless = True
         _, script = self._scripts.get(turn.agent.id, self._scripts["main"])
         await script(turn)
 

@@ -13,7 +13,7 @@ import msgspec
 from msgspec.structs import replace
 
 from clawplane.adapter.direct import questions
-from clawplane.adapter.direct.engine import Failure, Lost, Stopped
+from clawplane.adapter.direct.engine import Broken, Failure, Lost, Stopped
 from clawplane.adapter.direct.engines import web
 from clawplane.adapter.direct.questions import DENY, ONCE, Question
 from clawplane.adapter.direct.records import Asked, Remote
@@ -103,7 +103,13 @@ class HermesRun:
                 self._remote = Remote(self._turn.id, self._web.url, started.run_id)
                 await self._turn.remember(remote=self._remote)
 
-        await self._web.persist(self._turn.voice, attempt, web.was_turned_away)
+        try:
+            await self._web.persist(self._turn.voice, attempt, web.was_turned_away)
+        except Failure as failure:
+            if isinstance(failure, Broken):
+                raise Lost(f"Hermes may have begun the run. {failure}") from None
+            failure.retryable = web.was_turned_away(failure)
+            raise
 
     async def follow(self) -> Ending:
         """Its events can be read only once, so after any break it is polled."""

@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from clawplane.adapter.direct.engine import Catalog, Engine, Failure, Model, Place, Unsent
+from clawplane.adapter.direct.engine import Broken, Catalog, Engine, Failure, Model, Place, Unsent
 from clawplane.adapter.direct.engines import history, web
 from clawplane.adapter.direct.turn import Exchange, Turn
 from clawplane.adapter.direct.voice import Voice
-from clawplane.adapter.prices import Spent
+from clawplane.adapter.prices import Spent, seller_of
 from clawplane.adapter.profile import Profile
 from clawplane.adapter.trouble import Trouble
 from clawplane.core import openclaw
@@ -82,8 +82,6 @@ class _Progress:
 
 class ModelLoop(Engine):
     path = ""
-    # Who sells the tokens, as `Spent` names it.
-    seller = ""
 
     def __init__(self, place: Place, headers: Mapping[str, str] | None = None) -> None:
         self.profile = place.profile
@@ -100,6 +98,9 @@ class ModelLoop(Engine):
     def may_repeat(self, failure: Failure) -> bool:
         return isinstance(failure, Unsent) or failure.status in (408, 429) or failure.status >= 500
 
+    def is_only_a_model(self) -> bool:
+        return True
+
     def adapt(self, failure: Failure) -> bool:
         """Whether the request is worth making again, in a form that this server may take."""
         return False
@@ -111,7 +112,7 @@ class ModelLoop(Engine):
         await self.web.aclose()
 
     async def answer(self, turn: Turn) -> None:
-        model = self.model(turn)
+        model, turn.harmless = self.model(turn), self.is_only_a_model()
         context = self._contexts.get(model.id) or model.context or history.USUAL_CONTEXT
         fixed = history.size_of(turn.agent.instructions, turn.message)
         progress = _Progress(await turn.history(), context * 3 // 4 - fixed)
@@ -160,8 +161,11 @@ class ModelLoop(Engine):
                 await self._hear(body, reply)
                 return reply, reply.finish()
             except Failure as failure:
-                if reply.shown:  # so it must not be asked for again, in any form
-                    raise Failure(str(failure)) from None
+                failure.retryable = self.may_repeat(failure) and (turn.harmless or not reply.shown)
+                failure.retryable |= turn.harmless and isinstance(failure, Broken)
+                if reply.shown:  # so this run must not ask for it again, in any form
+                    failure.status = 0
+                    raise
                 if not reply.spent and (400 <= failure.status < 500 or self.may_repeat(failure)):
                     reply.spent, reply.whole = Spent("", Tokens(), cost=0), True
                 raise
@@ -169,7 +173,9 @@ class ModelLoop(Engine):
                 if spent := reply.spent:
                     asked = prompt.model.id
                     await turn.spend(
-                        spent._replace(model=spent.model or asked, alias=asked, seller=self.seller)
+                        spent._replace(
+                            model=spent.model or asked, alias=asked, seller=seller_of(self.profile)
+                        )
                     )
                 if not (reply.spent and reply.whole):
                     await turn.spend()

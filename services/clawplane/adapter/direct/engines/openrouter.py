@@ -16,7 +16,6 @@ _EFFORTS = {"off": "none", "max": "xhigh"}
 
 class OpenRouter(ModelLoop):
     path = completions.PATH
-    seller = "openrouter"
     probe_every_seconds = 300
 
     def __init__(self, place: Place) -> None:

@@ -10,7 +10,7 @@ import httpx2
 import msgspec
 
 from clawplane.adapter import trouble
-from clawplane.adapter.direct.engine import Failure, Place, Unsent
+from clawplane.adapter.direct.engine import Broken, Failure, Place, Unsent
 from clawplane.adapter.direct.voice import Voice
 from clawplane.adapter.trouble import Trouble
 from clawplane.core import openclaw
@@ -108,9 +108,8 @@ class Web:
                 if not (left := left - 1) or not again(failure):
                     raise
                 if seconds > _LONGEST_WAIT_SECONDS:
-                    raise Failure(
-                        f"{failure} (It asks for {seconds:,.0f} seconds' rest.)"
-                    ) from None
+                    failure.args = (f"{failure} (It asks for {seconds:,.0f} seconds' rest.)",)
+                    raise
                 voice.retrying(str(failure), seconds)
             await asyncio.sleep(seconds * self._unit)
 
@@ -142,7 +141,7 @@ class Web:
             found = trouble.from_network(_cause(error), self.url, "", "")
             raise Unsent(found.error) from error
         except httpx2.TimeoutException as error:
-            raise Failure(f"{self.url} sent nothing for {silence:g} seconds.") from error
+            raise Broken(f"{self.url} sent nothing for {silence:g} seconds.") from error
         except httpx2.SSEError as error:
             raise Failure(f"{self.url} sent a stream that cannot be read: {error}") from error
         except httpx2.HTTPError as error:
@@ -154,7 +153,7 @@ def was_turned_away(failure: Failure) -> bool:
 
 
 def cut_short() -> Failure:
-    return Failure("The connection ended before the reply did.")
+    return Broken("The connection ended before the reply did.")
 
 
 async def read(response: httpx2.Response) -> bytes:
@@ -192,7 +191,7 @@ async def follow(response: httpx2.Response, take: Callable[[str], None]) -> None
                 if clock() - heard_at > SILENCE_SECONDS / 100:
                     silence.reschedule((heard_at := clock()) + SILENCE_SECONDS)
     except TimeoutError:
-        raise Failure(f"The model sent nothing for {SILENCE_SECONDS:g} seconds.") from None
+        raise Broken(f"The model sent nothing for {SILENCE_SECONDS:g} seconds.") from None
 
 
 def parse(data: bytes | str, shape: type[T]) -> T:

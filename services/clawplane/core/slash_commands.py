@@ -25,6 +25,13 @@ def check(message: str) -> None:
         caller.require(ROLE_ADMIN, f"The gateway's command {found[found.lastindex or 0]}")
 
 
+def defused(message: str) -> str:
+    """For an agent's words, which have no role: each command gets a backtick in front."""
+    if not _FOR_ADMINS.search(tidied := _tidied(message)):
+        return message
+    return re.sub(r"(?<![^\s\]:])(?=/[a-z])|\A(?=\s*!)", "`", tidied, flags=re.IGNORECASE)
+
+
 def _tidied(message: str) -> str:
     """As a gateway reads it, with no control characters. Spaces are single, to bound the search."""
     printable = re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]", "", message)

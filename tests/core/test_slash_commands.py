@@ -1,7 +1,6 @@
 import pytest
 
-from clawplane.adapter import slash_commands
-from clawplane.core import callers
+from clawplane.core import callers, slash_commands
 from clawplane.core.errors import Forbidden
 from clawplane.v1.options_pb2 import ROLE_OPERATOR
 

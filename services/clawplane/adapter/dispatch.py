@@ -1,0 +1,69 @@
+"""What the scheduler asks of the adapter."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import suppress
+
+from clawplane.adapter.journal import Commons
+from clawplane.adapter.runs import Runs
+from clawplane.adapter.runtime import Runtime
+from clawplane.adapter.runtimes import Runtimes
+from clawplane.adapter.trash import Trash
+from clawplane.core.errors import FleetPaused, GatewayUnavailable, NotFound, OverBudget, PlaneError
+from clawplane.v1.dispatch_pb2 import (
+    StartRunsRequest,
+    StartRunsResponse,
+    WatchFleetRequest,
+    WatchFleetResponse,
+)
+from clawplane.v1.profile_pb2 import CAPABILITY_CRON
+from clawplane.v1.run_pb2 import SendMessageRequest
+
+
+class Dispatch:
+    def __init__(self, runtimes: Runtimes, commons: Commons, runs: Runs, trash: Trash) -> None:
+        self._runtimes = runtimes
+        self._commons = commons
+        self._runs = runs
+        self._trash = trash
+
+    async def watch_fleet(self, request: WatchFleetRequest) -> AsyncGenerator[WatchFleetResponse]:
+        while True:
+            changed, deleted = self._commons.changes.next(), await self._trash.deletions()
+            yield WatchFleetResponse(
+                default=self._runtimes.default,
+                profiles={runtime.journal.profile: _outline(runtime) for runtime in self._runtimes},
+                holds=self._commons.gate.holds(),
+                stops=self._commons.gate.stops,
+                deleted=deleted,
+            )
+            await changed.wait()
+
+    async def start_runs(self, request: StartRunsRequest) -> StartRunsResponse:
+        response = StartRunsResponse()
+
+        async def start(run: StartRunsRequest.Run) -> None:
+            message = SendMessageRequest(
+                session_key=run.session_key, message=run.message, idempotency_key=run.run_id
+            )
+            with suppress(PlaneError):  # the log says what became of it
+                try:
+                    runtime = self._runtimes.get(request.profile)
+                    if (await self._runs.start(runtime, message, {}, run.job_id)).repeated:
+                        response.repeated.append(run.run_id)
+                except (GatewayUnavailable, FleetPaused, OverBudget, NotFound):
+                    response.held.append(run.run_id)
+
+        await asyncio.gather(*map(start, request.runs))
+        return response
+
+
+def _outline(runtime: Runtime) -> WatchFleetResponse.Profile:
+    journal = runtime.journal
+    cause = journal.connection.error or "It is still connecting."
+    return WatchFleetResponse.Profile(
+        hold="" if journal.connected else f"{journal.profile} is not connected. {cause}",
+        max_jobs=runtime.profile.job_limit,
+        has_cron=CAPABILITY_CRON in runtime.driver.capabilities,
+        agent_ids=[agent.agent_id.lower() for agent in journal.agents],
+    )

@@ -1,0 +1,1 @@
+"""Jobs, schedules, and messages between agents."""

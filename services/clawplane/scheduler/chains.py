@@ -1,0 +1,104 @@
+"""Messages and handoffs between agents, and the limits on where they lead. No I/O."""
+
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from clawplane.core.errors import InvalidArgument, NotFound
+from clawplane.scheduler import jobs, schedules
+from clawplane.scheduler.records import Chain, Heard, Job, Order, Schedule, Tally
+from clawplane.scheduler.timing import Timing
+from clawplane.scheduler.transaction import Transaction
+from clawplane.v1 import job_pb2
+
+MAX_DEPTH = 8
+MAX_MESSAGES = 50
+
+_USUAL_RUNS, _MOST_RUNS = 100, 100_000
+# An agent's program may pass a message on just after the run that it came in has ended.
+_JUST_ENDED_MS = 10_000
+
+
+class Letter(NamedTuple):
+    job_id: str
+    order: Order
+    text: str
+    # None leaves it to be worked out, and empty means that there is none.
+    parent_id: str | None
+
+
+def send(tx: Transaction, letter: Letter, returns: bool = False) -> tuple[Job, bool]:
+    """Also returns whether the job was there already. If it `returns`, a result will go back."""
+    if first := tx.get(Job, letter.job_id):
+        return first, True
+    order, parent = letter.order, _parent_of(tx, letter)
+    if returns and not order.return_to:
+        inherits = parent and parent.order.address == order.source
+        main = schedules.session_of(order.source.partition("/")[2], "")
+        order = replace(order, return_to=parent.order.session_key if parent and inherits else main)
+    if parent is None:
+        chain, count = (
+            Chain(letter.job_id, tuple(filter(None, (order.source, order.address))), depth=1),
+            0,
+        )
+    else:
+        above = parent.order.chain or Chain(parent.id, (parent.order.address,))
+        chain = Chain(above.id, (*above.agents, order.address), parent.id, above.depth + 1)
+        tally = tx.get(Tally, chain.id) or Tally(chain.id, 0, int(above.depth > 0))
+        count = tx.put(replace(tally, count=tally.count + 1)).count
+    jobs.require_room(tx)
+    jobs.write(tx, order.text_id, letter.text)
+    order = replace(order, chain=chain)
+    if fault := _fault_of(chain, count):
+        # The sender is told in the answer. A result would wake it, and so feed the loop.
+        stopped = {"state": job_pb2.JOB_STATE_FAILED, "error": fault, "ended_at": tx.now}
+        return jobs.add(tx, letter.job_id, replace(order, return_to=""), **stopped), False  # type: ignore[arg-type]
+    return jobs.add(tx, letter.job_id, order), False
+
+
+def send_again_and_again(
+    tx: Transaction, letter: Letter, when: Timing, max_runs: int
+) -> tuple[Job, bool]:
+    if max_runs > _MOST_RUNS:
+        raise InvalidArgument(f"maxRuns must be at most {_MOST_RUNS:,}.", field="maxRuns")
+    schedule_id = letter.job_id.replace("job", "interval")
+    job, repeated = send(tx, letter._replace(order=replace(letter.order, schedule_id=schedule_id)))
+    if job.live and not repeated:
+        schedule = schedules.new(tx, schedule_id, job.order, when)
+        name = f"Interval message from {job.order.source or 'outside the fleet'}"
+        counts = {"runs": 1, "max_runs": max_runs or _USUAL_RUNS}
+        schedules.save(tx, replace(schedule, name=name, last_job_id=job.id, **counts))
+    return job, repeated
+
+
+def cancel(tx: Transaction, job_id: str) -> None:
+    job = jobs.require(tx, job_id)
+    jobs.cancel(tx, job)
+    schedule = tx.get(Schedule, job.order.schedule_id)
+    if schedule and job.order.kind == job_pb2.JOB_KIND_MESSAGE:
+        schedules.remove(tx, schedule)
+
+
+def _parent_of(tx: Transaction, letter: Letter) -> Job | None:
+    if letter.parent_id:
+        if parent := tx.get(Job, letter.parent_id):
+            return parent
+        raise NotFound(f"There is no job {letter.parent_id!r}.", field="parentJobId")
+    if letter.parent_id == "" or not (source := letter.order.source):
+        return None
+    candidates = list(map(tx.board.job, tx.board.running.get(tuple(source.split("/", 1)), ())))
+    if not candidates and (heard := tx.get(Heard, source)) and tx.now - heard.at < _JUST_ENDED_MS:
+        return tx.get(Job, heard.job_id)
+    return max(
+        candidates, key=lambda job: job.order.chain.depth if job.order.chain else 0, default=None
+    )
+
+
+def _fault_of(chain: Chain, count: int) -> str:
+    if chain.depth > MAX_DEPTH:
+        ring = " It goes round in a ring." * (chain.agents[-1] in chain.agents[:-1])
+        path = " → ".join(chain.agents)
+        return f"The chain was stopped at its depth limit of {MAX_DEPTH}: {path}.{ring}"
+    if count > MAX_MESSAGES:
+        return f"The chain was stopped at its limit of {MAX_MESSAGES} messages."
+    return ""

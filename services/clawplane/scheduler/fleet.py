@@ -1,0 +1,106 @@
+"""The adapter's word on who can be sent work."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import aclosing, suppress
+
+from clawplane.core import addresses
+from clawplane.core.backoff import backoff
+from clawplane.core.client import Client
+from clawplane.core.errors import InvalidArgument, NotFound, PlaneError, ServiceUnavailable
+from clawplane.scheduler.records import Schedule
+from clawplane.v1.dispatch_pb2 import WatchFleetRequest, WatchFleetResponse
+
+
+class Fleet:
+    """No I/O. Without a view, the adapter has not been heard from."""
+
+    def __init__(self, view: WatchFleetResponse | None = None) -> None:
+        self.connected = view is not None
+        self.view = view or WatchFleetResponse()
+        self._holds = dict(self.view.holds)
+        self._holds |= {name: p.hold for name, p in self.view.profiles.items() if p.hold}
+        self._limits = {name: p.max_jobs for name, p in self.view.profiles.items()}
+        self._agents = {name: set(p.agent_ids) for name, p in self.view.profiles.items()}
+
+    def hold(self, profile: str, agent_id: str) -> str:
+        """Why nothing can start for the agent; else empty."""
+        if not self.connected:
+            return "The adapter service is not running."
+        if profile not in self._limits:
+            return f"There is no profile {profile!r}."
+        return addresses.first_in_scope(self._holds, profile, agent_id)
+
+    def stop(self, profile: str, agent_id: str) -> str:
+        """The budget that stops the agent's runs; else empty."""
+        return addresses.first_in_scope(self.view.stops, profile, agent_id)
+
+    def limit(self, profile: str) -> int:
+        return self._limits.get(profile, 0)
+
+    def has_lost(self, schedule: Schedule) -> bool:
+        """Its agent is in the trash, or its profile is gone. Either may come back."""
+        order = schedule.order
+        gone = bool(self._limits) and order.profile not in self._limits
+        return gone or self.view.deleted.get(order.address, 0) > schedule.created_at
+
+    def profile(self, name: str) -> str:
+        if name == addresses.ALL_PROFILES:
+            raise InvalidArgument("profile must name one profile here.", field="profile")
+        if not (self._limits or name):
+            raise ServiceUnavailable(
+                "The adapter service has not said which profile is the default."
+            )
+        if self._limits and name and name not in self._limits:
+            raise addresses.unknown_profile(name, list(self._limits))
+        return name or self.view.default
+
+    def agent(self, profile: str, address: str, field: str) -> tuple[str, str]:
+        """An agent of a runtime that has not listed its own is taken on trust."""
+        profile, agent_id = addresses.split_address(profile, address.lower())
+        known = self._agents.get(profile := self.profile(profile))
+        if (known and agent_id not in known) or ":" in agent_id:
+            remedy = (
+                f"{profile} has {', '.join(sorted(known or ())[:20]) or 'not listed its agents'}."
+            )
+            raise NotFound(f"There is no agent {profile}/{agent_id}.", remedy=remedy, field=field)
+        return profile, agent_id
+
+
+class FleetWatch:
+    def __init__(self, client: Client) -> None:
+        self.current = Fleet()
+        self._client = client
+
+    async def follow_forever(self, on_change: Callable[[], None]) -> None:
+        delays = backoff(0.05, 1)
+        while True:
+            with suppress(PlaneError):
+                async for view in self._client.stream(WatchFleetRequest(), WatchFleetResponse):
+                    self.current, delays = Fleet(view), backoff(0.05, 1)
+                    on_change()
+            self.current.connected = False
+            await asyncio.sleep(next(delays))
+
+    async def latest(self) -> Fleet:
+        """For a caller that may have changed the fleet a moment ago."""
+        views = self._client.stream(WatchFleetRequest(), WatchFleetResponse)
+        with suppress(PlaneError, TimeoutError):
+            async with asyncio.timeout(2), aclosing(views):
+                return Fleet(await anext(views))
+        return self.current
+
+    async def agent(self, profile: str, address: str, field: str) -> tuple[str, str]:
+        if self.current.connected:
+            with suppress(NotFound):
+                return self.current.agent(profile, address, field)
+        return (await self.latest()).agent(profile, address, field)
+
+    async def filter_for(self, profile: str, address: str) -> str:
+        """How a list's name ends, for an agent or profile that need not exist any more."""
+        profile, agent_id = addresses.split_address(profile, address.lower())
+        if profile == addresses.ALL_PROFILES:
+            profile = ""
+        if agent_id:
+            return f"agent:{profile or (await self.latest()).profile('')}/{agent_id}"
+        return profile and f"profile:{profile}"

@@ -1,0 +1,286 @@
+"""A job's life: queued, claimed, traced and ended. No I/O."""
+
+import hashlib
+import heapq
+
+from msgspec.structs import replace
+
+from clawplane.core.clock import to_iso
+from clawplane.core.errors import Conflict, InvalidArgument, NotFound, TooLarge
+from clawplane.scheduler import slots, wording
+from clawplane.scheduler.board import Board
+from clawplane.scheduler.fleet import Fleet
+from clawplane.scheduler.records import STATE_WORDS, Chain, Heard, Job, Order, Text
+from clawplane.scheduler.timing import in_words
+from clawplane.scheduler.transaction import Transaction
+from clawplane.v1 import job_pb2, run_pb2, schedule_pb2
+from clawplane.v1.event_pb2 import JobChanged
+from clawplane.v1.job_pb2 import (
+    JOB_STATE_CANCELLED,
+    JOB_STATE_DONE,
+    JOB_STATE_FAILED,
+    JOB_STATE_QUEUED,
+    JOB_STATE_RUNNING,
+    JOB_STATE_UNKNOWN,
+)
+from clawplane.v1.run_pb2 import Run
+
+MAX_OPEN = 250_000
+MAX_MESSAGE_LENGTH = 10**6
+# Whoever claims a job has this long to get its run into the log. Then anyone may look.
+LEASE_MS = 5000
+# The waits before a second and a third attempt.
+RETRY_MS = (5000, 30_000)
+
+_USUAL_TIMEOUT_MS, _LONGEST_TIMEOUT_MS = 3_600_000, 604_800_000
+# A run's end is heard at once. This is for when it is not.
+_CHECK_MS = 30_000
+_HELD_MS = 250
+# How long a run that is past its time may resist being stopped.
+_GIVE_UP_MS = 60_000
+CLAIMS_AT_ONCE = 500
+
+
+def id_for(*names: object) -> str:
+    """The same names give the same job, which is what makes a key idempotent."""
+    return "job-" + hashlib.sha256(repr(names).encode()).hexdigest()[:20]
+
+
+def timeout_of(asked: int) -> int:
+    if asked > _LONGEST_TIMEOUT_MS:
+        raise InvalidArgument("timeoutMs must be at most a week.", field="timeoutMs")
+    return asked or _USUAL_TIMEOUT_MS
+
+
+def write(tx: Transaction, text_id: str, text: str) -> None:
+    if len(text) > MAX_MESSAGE_LENGTH:
+        raise TooLarge(
+            f"A message must be at most {MAX_MESSAGE_LENGTH:,} characters.", field="message"
+        )
+    tx.put(Text(text_id, 0, text))
+
+
+def require(tx: Transaction, job_id: str) -> Job:
+    if job := tx.get(Job, job_id):
+        return job
+    raise not_found(job_id)
+
+
+def not_found(job_id: str) -> NotFound:
+    return NotFound(f"There is no job {job_id!r}.", field="jobId")
+
+
+def require_room(tx: Transaction) -> None:
+    if tx.board.counts[Job] >= MAX_OPEN:
+        raise TooLarge(f"{MAX_OPEN:,} jobs are open, which is the limit.")
+
+
+def submit(tx: Transaction, job_id: str, order: Order, text: str) -> tuple[Job, bool]:
+    """Also returns whether the job was there already."""
+    if first := tx.get(Job, job_id):
+        return first, True
+    require_room(tx)
+    write(tx, order.text_id, text)
+    return add(tx, job_id, order), False
+
+
+def add(tx: Transaction, job_id: str, order: Order, **fields: int | str) -> Job:
+    number = tx.number()
+    return _change(tx, Job(job_id, number, order, tx.now, number), **fields)
+
+
+def claim(tx: Transaction, fleet: Fleet, served: dict[str, int]) -> list[Job]:
+    """A free place goes to the agent with the fewest, then to the one served longest ago."""
+    board, claimed = tx.board, list[Job]()
+    for profile, ready in list(board.ready.items()):
+        free = fleet.limit(profile) - len(board.running.get((profile,), ()))
+        turns = [
+            (len(board.running.get((profile, id_), ())), served.get(f"{profile}/{id_}", 0), id_)
+            for id_ in (ready if free > 0 else ())
+            if not fleet.hold(profile, id_)
+        ]
+        heapq.heapify(turns)
+        while turns and free > 0 and len(claimed) < CLAIMS_AT_ONCE:
+            running, _, agent_id = heapq.heappop(turns)
+            job, free = board.job(ready[agent_id][0]), free - 1
+            if job.start_by and job.start_by <= tx.now:
+                break  # it is about to be missed
+            claimed.append(_start(tx, job))
+            served[job.order.address] = turn = tx.number()
+            if agent_id in ready:
+                heapq.heappush(turns, (running + 1, turn, agent_id))
+    return claimed
+
+
+def wake(tx: Transaction, job: Job, fleet: Fleet) -> Job | None:
+    """Its time has come. Returns it if its run is to be looked up."""
+    if job.state == JOB_STATE_RUNNING:
+        if not job.stop and tx.now >= job.started_at + job.order.timeout_ms:
+            job = replace(job, stop=JOB_STATE_FAILED, stop_at=tx.now)
+        return tx.put(replace(job, due_at=_next_check(job, tx.now)))
+    if job.due_at:
+        tx.put(replace(job, due_at=0))
+    else:
+        reason = f"It could not start in time. {reason_for(tx.board, job, fleet)}".strip()
+        job = slots.settle(tx, job, schedule_pb2.SLOT_OUTCOME_MISSED, reason)
+        _end(tx, job, JOB_STATE_CANCELLED, reason)
+    return None
+
+
+def release(tx: Transaction, sent: Job) -> None:
+    """Nothing was sent. The next offer has the same key, so it cannot start a second run."""
+    if not (job := _still_running(tx, sent)):
+        return
+    undone = replace(job, attempts=job.attempts - 1, tries=job.tries - 1, run_id="", started_at=0)
+    if job.stop == JOB_STATE_CANCELLED:
+        _end(tx, undone, JOB_STATE_CANCELLED, wording.CANCELLED)
+    else:
+        _change(tx, undone, state=JOB_STATE_QUEUED, stop=0, due_at=tx.now + _HELD_MS)
+
+
+def settle(tx: Transaction, asked: Job, run: Run | None, at: int, fleet: Fleet) -> Job | None:
+    """Takes what the log had of its run at that time. Returns the job if it is to be stopped."""
+    if not (job := _still_running(tx, asked)):
+        return None
+    if run is None:
+        if job.traced:
+            _end(tx, job, JOB_STATE_UNKNOWN, "The log no longer has its run.")
+        elif at >= job.started_at + LEASE_MS:
+            release(tx, job)
+    elif run.state == run_pb2.RUN_STATE_MERGED:
+        tx.put(replace(job, run_id=run.merged_into, traced=True, due_at=tx.now))
+    elif run.HasField("ended_at"):
+        _conclude(tx, job, run, fleet)
+    elif job.stop and not job.run_id.startswith(job.id):  # the run is another's
+        _end(tx, job, job.stop, _why_stopped(job))
+    elif (
+        job.stop and tx.now >= max(job.stop_at, job.started_at + job.order.timeout_ms) + _GIVE_UP_MS
+    ):
+        _end(tx, job, JOB_STATE_UNKNOWN, f"{_why_stopped(job)} Its run could not be stopped.")
+    else:
+        job = job if job.traced else tx.put(replace(job, traced=True))
+        return job if job.stop else None
+    return None
+
+
+def cancel(tx: Transaction, job: Job) -> None:
+    if job.state == JOB_STATE_QUEUED:
+        job = slots.settle(tx, job, schedule_pb2.SLOT_OUTCOME_SKIPPED, "Its job was cancelled.")
+        _end(tx, job, JOB_STATE_CANCELLED, wording.CANCELLED)
+    elif job.state == JOB_STATE_RUNNING and not job.stop:
+        tx.put(replace(job, stop=JOB_STATE_CANCELLED, stop_at=tx.now, due_at=tx.now))
+
+
+def retry(tx: Transaction, job_id: str) -> None:
+    job = require(tx, job_id)
+    if job.live or job.state == JOB_STATE_DONE:
+        raise Conflict(
+            f"The job is {STATE_WORDS[job.state]}.",
+            remedy="Only a failed, unknown or cancelled job can be retried.",
+        )
+    require_room(tx)
+    fresh = replace(job, place=tx.number(), tries=0, ended_at=0, result_job_id="")
+    _change(tx, fresh, state=JOB_STATE_QUEUED)
+
+
+def reason_for(board: Board, job: Job, fleet: Fleet) -> str:
+    """Why a queued job waits. Empty if it is about to start."""
+    profile, first = job.order.profile, board.first_in_session(job)
+    if hold := fleet.hold(profile, job.order.agent_id):
+        return hold
+    if first and first.id != job.id:
+        return f"Its session is busy with {first.id}."
+    if job.due_at and job.tries:
+        return f"It will be tried again at {to_iso(job.due_at)}."
+    if len(board.running.get((profile,), ())) >= (limit := fleet.limit(profile)):
+        return f"{profile} is running its limit of {limit} job{'s' * (limit > 1)}."
+    return ""
+
+
+def _start(tx: Transaction, job: Job) -> Job:
+    late = tx.now - job.slot_at > slots.LATE_MS
+    outcome = schedule_pb2.SLOT_OUTCOME_LATE if late else schedule_pb2.SLOT_OUTCOME_RAN
+    return _change(
+        tx,
+        slots.settle(tx, job, outcome),
+        state=JOB_STATE_RUNNING,
+        attempts=job.attempts + 1,
+        tries=job.tries + 1,
+        run_id=f"{job.id}:{job.attempts + 1}",
+        started_at=tx.now,
+        due_at=tx.now + min(LEASE_MS, job.order.timeout_ms),
+        traced=False,
+        stop=0,
+    )
+
+
+def _conclude(tx: Transaction, job: Job, run: Run, fleet: Fleet) -> None:
+    if run.state == run_pb2.RUN_STATE_DONE:
+        _end(tx, job, JOB_STATE_DONE, "", run.text)
+    elif run.state == run_pb2.RUN_STATE_INTERRUPTED and not run.retryable:
+        _end(tx, job, JOB_STATE_UNKNOWN, run.error)
+    elif job.stop:
+        _end(tx, job, job.stop, _why_stopped(job))
+    elif run.state == run_pb2.RUN_STATE_ABORTED:
+        spent = fleet.stop(job.order.profile, job.order.agent_id)
+        state = JOB_STATE_FAILED if spent else JOB_STATE_CANCELLED
+        _end(tx, job, state, f"Its run was stopped. {spent}".strip())
+    elif run.retryable and job.tries <= len(RETRY_MS):
+        due_at = tx.now + RETRY_MS[job.tries - 1]
+        _change(tx, job, state=JOB_STATE_QUEUED, error=run.error, due_at=due_at)
+    else:
+        _end(tx, job, JOB_STATE_FAILED, run.error)
+
+
+def _end(tx: Transaction, job: Job, state: int, error: str, text: str = "") -> None:
+    order, result_id = job.order, id_for("result", job.id, job.place)
+    job = replace(job, result_job_id=result_id if order.return_to else "")
+    job = _change(tx, job, state=state, error=error, ended_at=tx.now, due_at=0, stop=0)
+    if order.kind in (job_pb2.JOB_KIND_MESSAGE, job_pb2.JOB_KIND_HANDOFF) and job.started_at:
+        tx.put(Heard(order.address, 0, job.id, tx.now))
+    if order.return_to and order.chain:
+        profile, _, agent_id = order.source.partition("/")
+        chain = Chain(
+            order.chain.id, (*order.chain.agents, order.source), job.id, order.chain.depth
+        )
+        back = Order(profile, agent_id, order.return_to, result_id, _USUAL_TIMEOUT_MS)
+        write(tx, result_id, wording.result(job, text))
+        add(
+            tx,
+            result_id,
+            replace(back, kind=job_pb2.JOB_KIND_RESULT, source=order.address, chain=chain),
+        )
+
+
+def _change(tx: Transaction, job: Job, **fields: int | str) -> Job:
+    """For a new state, which the log is told of."""
+    job = tx.put(replace(job, **fields))
+    event = JobChanged(
+        job_id=job.id,
+        kind=job.order.kind,  # type: ignore[arg-type]
+        session_key=job.order.session_key,
+        state=job.state,  # type: ignore[arg-type]
+        attempts=job.attempts,
+        error=job.error or None,
+    )
+    tx.log(job.order.profile, event)
+    return job
+
+
+def _still_running(tx: Transaction, then: Job) -> Job | None:
+    """What was learned of an earlier attempt says nothing of this one."""
+    job = tx.board.records.get(then.key)
+    same = isinstance(job, Job) and (job.run_id, job.started_at) == (then.run_id, then.started_at)
+    return job if same and isinstance(job, Job) and job.state == JOB_STATE_RUNNING else None
+
+
+def _next_check(job: Job, now: int) -> int:
+    if job.stop:
+        return now + min(_CHECK_MS, max(500, now - job.stop_at))
+    return min(now + (_CHECK_MS if job.traced else LEASE_MS), job.started_at + job.order.timeout_ms)
+
+
+def _why_stopped(job: Job) -> str:
+    if job.stop == JOB_STATE_CANCELLED:
+        return wording.CANCELLED
+    return f"It took longer than its limit of {in_words(job.order.timeout_ms)}."

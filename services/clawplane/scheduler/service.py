@@ -1,0 +1,91 @@
+"""Puts the scheduler together, and serves it."""
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+from google.protobuf.message import Message
+
+from clawplane.core.client import Client
+from clawplane.core.clock import now_ms
+from clawplane.core.errors import Misconfigured, ServiceUnavailable
+from clawplane.core.files import exclusive
+from clawplane.core.server import methods_of, serving
+from clawplane.core.tasks import background
+from clawplane.scheduler import relay, sqlite_store
+from clawplane.scheduler.cron_calls import cron_calls
+from clawplane.scheduler.desk import Desk
+from clawplane.scheduler.fleet import FleetWatch
+from clawplane.scheduler.job_calls import JobCalls
+from clawplane.scheduler.parts import Parts
+from clawplane.scheduler.reading import Reader
+from clawplane.scheduler.replica import Replica
+from clawplane.scheduler.runner import Runner
+from clawplane.scheduler.schedule_calls import ScheduleCalls
+from clawplane.scheduler.store import Store
+from clawplane.v1 import job_pb2
+from clawplane.v1.audit_pb2 import AuditEntry
+from clawplane.v1.options_pb2 import OWNER_SCHEDULER
+
+logger = logging.getLogger(__name__)
+
+# Their audit entry shares their job's commit.
+_SUBMISSIONS = (job_pb2.SubmitJobRequest, job_pb2.MessageAgentRequest, job_pb2.HandOffRequest)
+
+
+@asynccontextmanager
+async def running(
+    state_dir: Path, redis_url: str, client: Client, address: str, key: str
+) -> AsyncIterator[int]:
+    """Serves the scheduler, and yields its port."""
+    async with _store(state_dir, redis_url) as store, background() as group:
+        replica, fleet = Replica(store, now_ms), FleetWatch(client)
+        desk = Desk(replica, lambda: fleet.current)
+        runner = Runner(client, replica, desk, fleet, group)
+        parts = Parts(replica, desk, fleet, Reader(client, replica, fleet))
+
+        async def audit(entry: AuditEntry, request: Message) -> None:
+            entry.profile = entry.profile or (
+                fleet.current.view.default * hasattr(request, "profile")
+            )
+            desk.audit(entry.SerializeToString())
+            if entry.error or not isinstance(request, _SUBMISSIONS):
+                with suppress(ServiceUnavailable):
+                    await desk.apply(lambda _: None)
+                await relay.try_to_flush(replica)
+
+        methods = methods_of(JobCalls(parts)) | methods_of(ScheduleCalls(parts))
+        async with (
+            background(
+                *(desk.run(runner.take), desk.hear_others(), fleet.follow_forever(desk.wake)),
+                *(
+                    runner.hear_endings(),
+                    runner.check_forever(),
+                    relay.relay_forever(client, replica),
+                ),
+            ),
+            serving(
+                methods | cron_calls(client, parts), audit, OWNER_SCHEDULER, address, key
+            ) as port,
+        ):
+            yield port
+
+
+@asynccontextmanager
+async def _store(state_dir: Path, redis_url: str) -> AsyncIterator[Store]:
+    if not redis_url:
+        with exclusive(state_dir, "scheduler"):
+            async with sqlite_store.opened(state_dir) as own:
+                yield own
+        return
+    from clawplane.scheduler import redis_store  # its library is not needed otherwise
+
+    async with redis_store.opened(redis_url) as shared:
+        try:
+            await shared.require_durable()
+        except ServiceUnavailable:
+            pass  # it may start after us
+        except Misconfigured as error:
+            logger.warning("%s %s", error.message, error.remedy)
+        yield shared

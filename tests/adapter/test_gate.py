@@ -141,22 +141,26 @@ async def test_a_cap_on_money_never_ignores_a_model_with_no_price(api, runtime):
 
 @on(*OPENCLAW)
 @pytest.mark.parametrize(
-    "shut",
-    [("fleet-pause", {}), ("budget-set", {"period": "day", "tokens": 0})],
+    ("shut", "target"),
+    [
+        (("fleet-pause", {}), "session:night"),
+        (("budget-set", {"period": "day", "tokens": 0}), "isolated"),
+    ],
     ids=["pause", "cap"],
 )
-async def test_a_run_that_a_gateway_starts_itself_is_stopped(api, runtime, shut):
+async def test_a_run_that_a_gateway_starts_itself_is_stopped(api, runtime, shut, target):
+    if (runtime.name, target) == ("real-openclaw-3", "isolated"):
+        target = "session:day"  # no method of that version reaches an isolated run
     await runtime.attach(api)
     await api.intent(shut[0], **shut[1])
 
     if runtime.name.startswith("real"):
         soon = {"kind": "at", "at": clock.to_iso(clock.now_ms() + 3000)}
         payload = {"kind": "agentTurn", "message": "@slow"}
-        added = await api.intent("cron-add", **job_for("main", schedule=soon, payload=payload))
+        cron = job_for("main", schedule=soon, payload=payload, sessionTarget=target)
+        added = await api.intent("cron-add", **cron)
     else:
-        runtime.server.agents.call(
-            "chat.send", {"sessionKey": "x", "message": "@slow", "idempotencyKey": "theirs"}
-        )
+        runtime.server.agents.start_by_itself("agent:main:night", "@slow")
 
     async def begun():
         return (await api.get("runs"))["runs"]

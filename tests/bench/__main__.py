@@ -11,19 +11,28 @@ import asyncio
 import shlex
 import statistics
 import sys
+import tempfile
 from collections import defaultdict
+from contextlib import asynccontextmanager
+from pathlib import Path
 
 import uvloop
 
+from tests.bench import workloads
+from tests.bench.jobs import jobs
 from tests.bench.server import running
-from tests.bench.workloads import WORKLOADS
 from tests.processes import COMMAND
+from tests.real.redis import RealRedis
 
 CLAWPLANE = (
     "CLAWPLANE_TOKEN={access} OPENCLAW_STATE_DIR={state} OPENCLAW_GATEWAY_TOKEN={token}"
     f" exec {shlex.quote(str(COMMAND))} up"
     " --port {port} --grpc-port 0 --state-dir {state}/clawplane --gateway {gateway}"
 )
+# A workload returns its figures by name, negated where less is better.
+AS_STUDIO = ("idle", "ingest", "fanout", "latency", "requests", "stalled", "storage")
+WORKLOADS = {name: getattr(workloads, name) for name in (*AS_STUDIO, "completions")}
+WORKLOADS |= {"jobs": jobs, "jobs-on-redis": jobs}
 # For two cores. Negated where less is better, as the figures are.
 TARGETS = {
     "idle memory (PSS), MB": -90,
@@ -32,14 +41,29 @@ TARGETS = {
     "fan-out to 200, deliveries/s": 2_000_000,
     "memory growth, 10 stalled clients, MB": -40,
     "disk per 150-chunk reply, kB": -25,
+    "jobs/s": 500,
+    "submit to dispatch p95, ms": -10,
+    "with a backlog, jobs/s": 500,
+    "with a backlog, dispatch p95, ms": -10,
 }
-LIMIT_SECONDS = 180
+LIMIT_SECONDS = 300
 
 
-async def measure(command, workload, options):
+@asynccontextmanager
+async def on_redis(command):
+    with tempfile.TemporaryDirectory() as folder:
+        async with (
+            RealRedis(Path(folder)) as redis,
+            running(f"CLAWPLANE_REDIS_URL={redis.url} {command}") as server,
+        ):
+            yield server
+
+
+async def measure(command, name, options):
+    workload, start = WORKLOADS[name], on_redis if name.endswith("redis") else running
     samples = defaultdict(list)
     for _ in range(options.runs):
-        async with running(command) as server, asyncio.timeout(LIMIT_SECONDS * options.scale):
+        async with start(command) as server, asyncio.timeout(LIMIT_SECONDS * options.scale):
             for figure, value in (await workload(server, options.scale)).items():
                 samples[figure].append(value)
     return {figure: statistics.median(values) for figure, values in samples.items()}
@@ -48,14 +72,16 @@ async def measure(command, workload, options):
 async def main(options):
     missed = []
     peer_headings = f"{'peer':>14}{'times better':>14}" if options.peer else ""
-    print(f"{'':40}{'median':>14}{'target':>14}{peer_headings}")
+    print(f"{'':55}{'median':>14}{'target':>14}{peer_headings}")
     for name in options.only.split(","):
-        ours = await measure(CLAWPLANE, WORKLOADS[name], options)
-        compared = options.peer and name != "completions"  # Studio has no such route
-        theirs = await measure(options.peer, WORKLOADS[name], options) if compared else {}
+        ours = await measure(CLAWPLANE, name, options)
+        compared = options.peer and name in AS_STUDIO
+        theirs = await measure(options.peer, name, options) if compared else {}
         for figure, value in ours.items():
             target = TARGETS.get(figure)
-            row = f"{figure:40}{abs(value):14,.2f}{f'{abs(target):,}' if target else '':>14}"
+            row = (
+                f"{name:15}{figure:40}{abs(value):14,.2f}{f'{abs(target):,}' if target else '':>14}"
+            )
             if peer := theirs.get(figure):
                 row += f"{abs(peer):14,.2f}{value / peer if value > 0 else peer / value:14.1f}"
             print(row, flush=True)

@@ -34,7 +34,7 @@ class Gateway:
     def __init__(self):
         self.ws, self.seq, self.marks = None, 0, 0
         self.protocol = 3
-        self.started = []
+        self.started, self.last_started_at = [], 0
         self.random = random.Random()
 
     async def handle(self, ws):
@@ -57,6 +57,7 @@ class Gateway:
                 elif request["method"] == "chat.send":
                     params = request["params"]
                     self.started.append(params["idempotencyKey"])
+                    self.last_started_at = time.perf_counter()
                     ws.transport.write(
                         self.reply(0, params["idempotencyKey"], params["sessionKey"])[0]
                     )

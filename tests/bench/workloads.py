@@ -143,9 +143,3 @@ async def completions(server, scale):
             "a long stream, chunks/s": long
             * await rate(partial(complete, long, stream=True), 1, 1),
         }
-
-
-# A workload returns its figures by name, negated where less is better.
-WORKLOADS = {
-    f.__name__: f for f in (idle, ingest, fanout, latency, requests, stalled, storage, completions)
-}

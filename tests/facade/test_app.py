@@ -70,7 +70,7 @@ async def test_unknown_routes_and_verbs_answer_in_json(api):
 async def test_only_allowlisted_methods_reach_a_gateway(api, fake):
     await api.attach(fake)
 
-    for method in ("node.invoke", "connect", "Agents.List"):
+    for method in ("node.invoke", "connect", "Agents.List", "sessions.steer"):
         status, error = await api.request("POST", "/api/runtime/call", json={"method": method})
         assert (status, error["code"]) == (403, "METHOD_NOT_ALLOWED")
 

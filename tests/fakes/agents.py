@@ -76,8 +76,21 @@ class FakeAgents:
             self._begin(run)
         return {"runId": run.id, "status": "started"}
 
-    def _chat_abort(self, sessionKey, runId=None):
-        stopped = [run for run in self._active(sessionKey) if runId in (None, run.id)]
+    def start_by_itself(self, key, message):
+        """As its cron does. `chat.abort` does not reach such a run."""
+        self._begin(_Run("its-own", key, prompts=[("its-own", message)]))
+
+    def _sessions_abort(self, key, runId):
+        stopped = self._v4 and self._chat_abort(key, runId, spared=None)["aborted"]
+        return {"ok": True, "abortedRunId": runId if stopped else None}
+
+    def _sessions_steer(self, key, message):
+        interrupted = self._chat_abort(key, spared=None)["aborted"]
+        return {**self._chat_send(key, message, "steered"), "interruptedActiveRun": interrupted}
+
+    def _chat_abort(self, sessionKey, runId=None, spared="its-own"):
+        reached = (run for run in self._active(sessionKey) if run.id != spared)
+        stopped = [run for run in reached if runId in (None, run.id)]
         for run in stopped:
             run.task.cancel()
             for id_, (approval, _) in list(self._pending.items()):

@@ -45,10 +45,12 @@ GATEWAY_METHODS = frozenset(
         "usage.status",
     }
 )
+# The adapter stops runs with these. No caller gets them, as steering can also start one.
+_OWN_METHODS = frozenset({"sessions.abort", "sessions.steer"})
 
 
-def check_method(method: str) -> None:
-    if method not in GATEWAY_METHODS:
+def check_method(method: str, own: bool = False) -> None:
+    if method not in GATEWAY_METHODS and not (own and method in _OWN_METHODS):
         raise MethodNotAllowed(
             f"The gateway method {method[:80]!r} is not on the allowlist.",
             remedy="Use one of: " + ", ".join(sorted(GATEWAY_METHODS)) + ".",

@@ -82,6 +82,14 @@ class Dialect:
         reports the outcome under a new id."""
         return self.protocol == 3
 
+    def call_to_stop(self, session_key: str, run_id: str) -> tuple[str, Json]:
+        """For a run that did not come by `chat.send`."""
+        if self.protocol >= 4:
+            return "sessions.abort", {"key": session_key, "runId": run_id}
+        # Steering interrupts the session, and this message starts nothing in its place. An isolated
+        # cron run has no stored session, so nothing reaches it.
+        return "sessions.steer", {"key": session_key, "message": "/stop"}
+
     def link_for(self, approval_id: str) -> RunLinked | None:
         if not self.has_follow_ups:
             return None

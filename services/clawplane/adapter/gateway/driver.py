@@ -5,13 +5,12 @@ import uuid
 from collections.abc import Awaitable
 from functools import partial
 
-import msgspec
-
 from clawplane.adapter import reads
 from clawplane.adapter.driver import CALL_SECONDS, Params
-from clawplane.adapter.gateway import failures, frames, lookalike, spending
+from clawplane.adapter.gateway import aborting, failures, frames, lookalike, spending
 from clawplane.adapter.gateway.connecting import Gateway, connected
 from clawplane.adapter.gateway.dialect import PLAIN, PROTOCOLS, Dialect
+from clawplane.adapter.gateway.handover import Handover
 from clawplane.adapter.gateway.identity import Device
 from clawplane.adapter.gateway.link import Link
 from clawplane.adapter.gateway.lookalike import Lookalike
@@ -57,6 +56,7 @@ class GatewayDriver:
         self._device = device
         self._unit = unit
         self._reconciler = Reconciler(journal, unit)
+        self._handover = Handover(unit)
         self._gateway: Gateway | None = None
         self._lookalike: Lookalike | None = None
 
@@ -85,8 +85,10 @@ class GatewayDriver:
             raise self._journal.unavailable()
         if self._lookalike:
             return await self._lookalike.call(method, params, timeout, masked)
-        if method == "chat.abort" and gateway.dialect.has_follow_ups:
-            return await self._abort_with_follow_ups(gateway.link, params)
+        if method == "chat.abort":
+            return await aborting.abort(self._journal, gateway, params)
+        if method == "chat.send":
+            await self._handover.wait(gateway, str(params.get("sessionKey")))
         payload = await gateway.link.request(method, params, timeout, masked)
         if method in _ROSTER_METHODS:
             self._reconciler.hurry()
@@ -143,6 +145,8 @@ class GatewayDriver:
             change = openclaw.read(frame.payload, _Change)
             if change and change.state not in ("delta", "status"):
                 journal.reads.forget_session(change.session_key)
+                if name == "chat":
+                    self._handover.note_reply(change.session_key)
         elif name == "cron":
             journal.reads.forget(reads.CRON)
         elif name in ("config.changed", "skills.changed"):
@@ -155,26 +159,3 @@ class GatewayDriver:
         if name == "session.message" and payload is not None:
             return spending.count_message(journal, frame.payload)
         return None
-
-    async def _abort_with_follow_ups(self, link: Link, params: Params) -> bytes:
-        """To the gateway, a run that asked for approval is over. To us it is still open."""
-        journal, wanted = self._journal, params.get("runId")
-        key = journal.full_key(str(params.get("sessionKey", ""))).lower()
-        payload = await link.request("chat.abort", params)
-        linked = [
-            item
-            for item in (await journal.open_work(key)).links
-            if item.approval.session_key == key and wanted in (None, item.approval.run_id)
-        ]
-        if not linked:
-            return payload
-        stopped = openclaw.aborted_runs(payload)
-        for item in linked:
-            if wanted:
-                await link.request("chat.abort", {**params, "runId": item.follow_up_id})
-            # A pending approval stays, as on the gateway: Studio's UI aborts a run to pause it.
-            journal.recover("chat", openclaw.ending(item.approval.run_id, key, "aborted"))
-            stopped.append(item.approval.run_id)
-        parents = {item.follow_up_id: item.approval.run_id for item in linked}
-        run_ids = list(dict.fromkeys(parents.get(run_id, run_id) for run_id in stopped))
-        return msgspec.json.encode({"ok": True, "aborted": bool(run_ids), "runIds": run_ids})

@@ -82,7 +82,7 @@ class Link:
     async def request(
         self, method: str, params: Params, timeout: float = CALL_SECONDS, masked: bool = True
     ) -> bytes:
-        check_method(method)
+        check_method(method, own=True)
         id_ = next(self._ids)
         data = frames.request(id_, method, params)
         if len(data) > self.max_request_bytes:

@@ -142,7 +142,7 @@ class Reconciler:
         runs = (await self._journal.open_work()).runs
         keys = [r.session_key for r in runs if from_timestamp(r.updated_at) <= doubtful_before]
         if since is not None:
-            rows = await _list_sessions(gateway, limit=_MAX_SESSIONS)
+            rows = await list_sessions(gateway, limit=_MAX_SESSIONS)
             changed_after = since + rows.skew_ms()
             keys += [
                 row.key.lower() for row in rows.sessions if (row.updated_at or 0) > changed_after
@@ -164,7 +164,7 @@ class Reconciler:
     async def _read_session(self, gateway: Gateway, key: str, since: int | None) -> None:
         asked_at = now_ms()
         # Whether the session is busy is read first: if it was not, the history is complete.
-        rows = await _list_sessions(gateway, search=key)
+        rows = await list_sessions(gateway, search=key)
         skew_ms = rows.skew_ms()
         row = next((row for row in rows.sessions if row.key.lower() == key), None)
         waited = {}
@@ -199,7 +199,7 @@ class Reconciler:
                 self._journal.book(total)
 
 
-async def _list_sessions(gateway: Gateway, **query: object) -> _Rows:
+async def list_sessions(gateway: Gateway, **query: object) -> _Rows:
     params = {"includeGlobal": True, "includeUnknown": True, **query}
     return await _ask(gateway, "sessions.list", params, _Rows) or _Rows()
 

@@ -171,3 +171,31 @@ async def test_a_run_that_a_gateway_starts_itself_is_stopped(api, runtime, shut,
         if runtime.name.startswith("real"):
             await api.post("cron-remove", id=added["id"])
     assert (run["state"], "tick60" in run["text"]) == ("aborted", False)
+
+
+async def test_an_agents_cap_holds_for_its_cron_job(api, fake):
+    await api.attach(fake)
+    cron = await api.intent("cron-add", **job_for("main"))
+    await api.intent("budget-set", agent="main", period="day", tokens=0)
+    call = {"method": "cron.run", "params": {"jobId": cron["id"]}}
+
+    answers = [
+        await api.post("cron-run", id=cron["id"]),
+        await api.request("POST", "/api/runtime/call", json=call),
+    ]
+
+    assert [error["code"] for _, error in answers] == ["OVER_BUDGET"] * 2
+
+
+@on("anthropic")
+async def test_the_stop_for_no_price_outlives_a_restart_and_other_budgets(start_plane, runtime):
+    async with start_plane() as api:
+        await runtime.attach(api)
+        await api.intent("budget-set", agent="main", period="day", cost=5)
+        await api.intent("agent-model-set", agentId="main", model="unlisted")
+        await api.ended(await api.send("Hi"))
+        await api.intent("budget-set", agent="demo/main", period="day", tokens=5)
+
+    async with start_plane() as api:
+        await api.status("connected")
+        await api.job_with(await api.submit("Hi"), "reason", "no known price")

@@ -17,7 +17,8 @@ async def test_up_prints_a_sign_in_link_and_stops_cleanly_with_work_in_hand(mach
     link = re.search(r"http\S+", (await server.stdout.readline()).decode())[0]
     async with aiohttp.ClientSession(cookie_jar=aiohttp.CookieJar(unsafe=True)) as browser:
         (await browser.get(link)).release()
-        assert (await browser.get(f"http://127.0.0.1:{machine.port}/api/runtime/agents")).ok
+        async with browser.get(f"http://127.0.0.1:{machine.port}/api/runtime/agents") as agents:
+            assert agents.ok
 
     async with machine.api() as api, api.stream() as stream:
         run_id = await api.send("Once upon a time", "agent:storyteller:main")

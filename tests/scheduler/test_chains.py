@@ -158,3 +158,25 @@ async def test_an_interval_message_recurs_until_its_cap_or_until_it_is_cancelled
         cadenceHint="0 25 * * *",
     )
     assert (status, "bad hour" in error["error"]) == (400, True)
+
+
+async def test_a_loop_through_results_stops_though_its_agent_has_other_work(api, fake):
+    await api.attach(fake)
+    await api.job_with(await api.submit("@hang", thread="other"), "state", "running")
+    body = {"sourceAgentId": "main", "targetAgentId": "demo/main", "sourceThread": "loop"}
+
+    for _ in range(chains.MAX_DEPTH):
+        await result_of(api, (await api.intent("agents-handoff", **body, task="Hi"))["jobId"])
+
+    assert "depth limit" in (await api.intent("agents-handoff", **body, task="Hi"))["error"]
+
+
+async def test_the_repeats_of_an_interval_message_count_in_its_chain(api):
+    await api.intent("fleet-pause")
+    body = {"targetAgentId": "main", "message": "Hi", "parentJobId": await api.submit("Go")}
+    body |= {"mode": "interval", "cadenceHint": "1h", "maxRuns": 30}
+
+    *_, last = [await api.intent("agents-message", **body) for _ in range(3)]
+
+    assert [s["maxRuns"] for s in (await api.get("schedules"))["schedules"]] == [20, 30]
+    assert (last["state"], last["scheduleId"]) == ("failed", None)

@@ -1,7 +1,9 @@
+from zoneinfo import ZoneInfo
+
 import pytest
 
 from clawplane.core import clock
-from clawplane.scheduler import service
+from clawplane.scheduler import service, timing
 from tests.runtimes import on
 from tests.studio import job_for, jobs_of
 from tests.waiting import until
@@ -44,7 +46,7 @@ async def test_slots_that_passed_while_we_were_down_each_leave_a_record(
     skip_ahead(5 * HOUR + 60_000)
 
     async with start_plane() as api:
-        assert await outcomes(api, 5) == ["missed", "missed", "missed", "late", "skipped"]
+        assert await outcomes(api, 5) == ["missed", "missed", "missed", "skipped", "late"]
         (schedule,) = (await api.get("schedules"))["schedules"]
         assert schedule["slots"] == {"ran": 0, "late": 1, "skipped": 1, "missed": 3}
         assert "Report" in (await api.job_ended(schedule["lastJobId"]))["text"]
@@ -160,3 +162,48 @@ async def test_a_one_shot_of_studios_runs_on_time_and_is_then_deleted(api):
 
     assert await outcomes(api, 1, added["id"]) in (["ran"], ["late"])
     assert await jobs_of(api, "main") == []
+
+
+async def test_a_schedule_that_cannot_be_worked_out_holds_up_no_other_work(
+    skip_ahead, api, monkeypatch, caplog
+):
+    await api.intent("schedule-set", id="s", agent="main", message="Hi", cron="0 * * * *")
+    monkeypatch.setattr(timing, "ZoneInfo", lambda _: ZoneInfo("No/Where"))
+    skip_ahead(HOUR)
+
+    assert await outcomes(api, 1) == ["missed"]
+    assert (await api.job_ended(await api.submit("Hi")))["state"] == "done"
+    await api.intent("schedule-remove", id="s")
+    assert "No/Where" in caplog.text
+    caplog.clear()
+
+
+async def test_a_moved_schedule_leaves_its_old_agents_session(api):
+    await api.intent("fleet-pause")
+    await api.intent(
+        "schedule-set", id="s", agent="main", message="Hi", every="1h", overlap="queue"
+    )
+    await api.intent("schedule-run", id="s")
+    await api.intent("schedule-set", id="s", agent="researcher")
+
+    job = await api.job((await api.intent("schedule-run", id="s"))["jobId"])
+
+    assert job["sessionKey"].startswith("agent:researcher:")
+    assert (await api.intent("cron-remove-agent", agentId="researcher"))["removedJobs"] == []
+
+
+async def test_a_deleted_agent_is_sent_nothing_after_a_restart(skip_ahead, start_plane, fake):
+    async with start_plane() as api:
+        await api.attach(fake)
+        await api.intent("agent-create", name="Bob")
+        await api.intent("schedule-set", id="s", agent="bob", message="Hi", every="1h")
+        await api.intent("fleet-pause")
+        queued = await api.submit("Hi", "openclaw/bob")
+        await api.intent("agent-delete", agentId="bob")
+    skip_ahead(HOUR)
+
+    async with start_plane() as api:
+        await api.intent("fleet-resume")
+        assert (await api.job_ended(queued))["error"] == "openclaw/bob was deleted."
+        await api.job_ended(await api.submit("Last"))
+    assert [call["message"] for call in fake.calls("chat.send")] == ["Last"]

@@ -38,6 +38,8 @@ def test_what_happens_when_the_clocks_change():
         return [to_iso(ms)[5:16] for ms in islice(timing.times(from_iso(after)), count)]
 
     assert times("30 2 * * *", "2027-03-27T12:00Z", 2) == ["03-28T01:00", "03-29T00:30"]
+    assert times("9 30 2 * * *", "2027-03-27T12:00Z", 2) == ["03-28T01:00", "03-29T00:30"]
+    assert times("9 30 2 * * *", "2027-10-30T12:00Z", 2) == ["10-31T00:30", "11-01T01:30"]
     assert times("30 2 * * *", "2027-10-30T12:00Z", 2) == ["10-31T00:30", "11-01T01:30"]
     assert times("30 2 * * *", "2027-10-31T01:10Z", 1) == ["11-01T01:30"]  # in the second 2 o'clock
     assert times("0 * * * *", "2027-10-30T23:30Z", 3) == [

@@ -9,7 +9,7 @@ import msgspec
 from clawplane.adapter.driver import SLOW_CALL_SECONDS, Params
 from clawplane.adapter.masking import REDACTED, without_webhooks
 from clawplane.adapter.runtime import Runtime, Undo
-from clawplane.core import callers, codec, openclaw, slash_commands
+from clawplane.core import addresses, callers, codec, openclaw, slash_commands
 from clawplane.core.errors import InvalidArgument, RuntimeRefused
 from clawplane.core.openclaw import Json
 from clawplane.v1 import cron_pb2
@@ -61,10 +61,18 @@ async def add_cron_job(
 async def run_cron_job(
     runtime: Runtime, request: cron_pb2.RunCronJobRequest
 ) -> cron_pb2.RunCronJobResponse:
-    params = {"id": request.id, "mode": "force"}
     return cron_pb2.RunCronJobResponse(
-        payload=await runtime.call("cron.run", params, SLOW_CALL_SECONDS)
+        payload=await run(runtime, {"id": request.id, "mode": "force"})
     )
+
+
+async def run(runtime: Runtime, params: Params) -> bytes:
+    journal, named = runtime.journal, (params.get("id"), params.get("jobId"))
+    jobs = [job for job in await _all_jobs(runtime.ask, True) if job.get("id") in named]
+    for job in jobs or [{}]:
+        agent_id = job.get("agentId") or addresses.agent_of(journal.full_key("main"))
+        await journal.gate.check(journal.profile, str(agent_id).lower())
+    return await runtime.call("cron.run", params, SLOW_CALL_SECONDS)
 
 
 async def remove_cron_job(

@@ -40,6 +40,7 @@ class Gate:
         self._budgets: dict[tuple[str, Period], Budget] = {}
         # The models on which agents under a cap on money have spent tokens that have no price.
         self._unpriced: dict[str, str] = {}
+        self._unpriced_on_disk: dict[str, str] = {}
         self._heard_meanwhile: list[tuple[str, str, Usage]] | None = None
         self._stale = asyncio.Event()
         self._day = 0
@@ -48,6 +49,7 @@ class Gate:
     async def load(self) -> None:
         self.pause, budgets = await self._run(store.gate)
         self._budgets = {(budget.scope, budget.period): budget for budget in budgets}
+        self._unpriced = self._unpriced_on_disk = await self._run(store.unpriced)
         self._derive()
 
     def holds(self) -> dict[str, str]:
@@ -78,15 +80,17 @@ class Gate:
         recent = now_ms() - (from_timestamp(event.spent_at) or now_ms()) < _DAY_MS
         capped = any(budget.HasField("cost") for budget in self._over(profile, agent_id))
         if recent and capped and not usage.HasField("cost"):
-            self._unpriced[f"{profile}/{agent_id}"] = event.model
-            self._derive()
+            self._set_unpriced(self._unpriced | {f"{profile}/{agent_id}": event.model})
 
-    def forgive(self, profile: str) -> None:
-        """Its agents or their models have changed, so each gets to show its price again."""
-        if self._unpriced:
-            start = f"{profile}/"
-            self._unpriced = {k: v for k, v in self._unpriced.items() if not k.startswith(start)}
-            self._derive()
+    def forgive(self, scope: str) -> None:
+        """Its agents, their models or its caps have changed, so each may show its price again."""
+        self._set_unpriced(
+            {
+                address: model
+                for address, model in self._unpriced.items()
+                if scope not in addresses.scopes_of(*address.split("/", 1))
+            }
+        )
 
     async def set_pause(self, pause: Pause | None) -> None:
         async with self._turn:
@@ -107,7 +111,7 @@ class Gate:
             await self._run(store.save_budgets if capped else store.remove_budgets, [budget])
             self._budgets.pop(key, None)
             self._budgets |= {key: budget} if capped else {}
-            self._unpriced.clear()
+            self.forgive(budget.scope)
             self._stale.set()
             self._derive()
 
@@ -118,6 +122,9 @@ class Gate:
                 self._stale.clear()
                 self._heard_meanwhile = []
                 try:
+                    if (unpriced := self._unpriced) != self._unpriced_on_disk:
+                        await self._run(store.save_unpriced, unpriced)
+                        self._unpriced_on_disk = unpriced
                     await self._read_spending()
                 except BaseException:
                     self._stale.set()
@@ -135,6 +142,12 @@ class Gate:
             except PlaneError:  # the log is out of reach, so nothing can start anyway
                 await asyncio.sleep(1)
             await wait_at_most(self._stale, min(60, (_DAY_MS - now_ms() % _DAY_MS) / 1000))
+
+    def _set_unpriced(self, models: dict[str, str]) -> None:
+        if models != self._unpriced:
+            self._unpriced = models
+            self._stale.set()
+            self._derive()
 
     def _in_doubt(self) -> bool:
         return self._stale.is_set() or self._day != now_ms() // _DAY_MS

@@ -90,10 +90,11 @@ class Journal:
         self._default_agent = roster.default_id or "main"
         self._main_sessions = {a.id.lower(): roster.main_session(a) for a in roster.agents}
         if (listed := roster.to_event()) != self._roster:
+            if self._roster is not None:
+                self.gate.forgive(self.profile)
             self._roster = listed
             self.reads.forget(CONFIG)
             self.write(listed)
-            self.gate.forgive(self.profile)
             self._changes.fire()
 
     def restate(self) -> None:

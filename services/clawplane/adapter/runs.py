@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import msgspec
 
+from clawplane.adapter import cron
 from clawplane.adapter.driver import CALL_SECONDS, SLOW_CALL_SECONDS, Params
 from clawplane.adapter.journal import Journal
 from clawplane.adapter.runtime import Runtime
@@ -30,7 +31,7 @@ from clawplane.v1.run_pb2 import (
     SendMessageResponse,
 )
 
-_SLOW_METHODS = ("agent.wait", "cron.run", "skills.install")
+_SLOW_METHODS = ("agent.wait", "skills.install")
 # What a gateway answers to a repeated key. Any other state is `error`.
 _STATUSES = {
     run_pb2.RUN_STATE_RUNNING: "in_flight",
@@ -75,6 +76,8 @@ class Runs:
             message = codec.from_json(params, SendMessageRequest)
             validate(message)
             return CallGatewayResponse(payload=(await self.start(runtime, message, params)).payload)
+        if request.method == "cron.run":
+            return CallGatewayResponse(payload=await cron.run(runtime, params))
         timeout = SLOW_CALL_SECONDS if request.method in _SLOW_METHODS else CALL_SECONDS
         return CallGatewayResponse(payload=await runtime.call(request.method, params, timeout))
 

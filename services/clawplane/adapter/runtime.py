@@ -213,8 +213,6 @@ class Runtime:
         if self.profile.is_gateway or method not in _ON_OPEN_RUNS:
             await self.require_connected()
         await self.settled()
-        if method == "cron.run":
-            await self.journal.gate.check(self.journal.profile, "")
         return await self.driver.call(method, params, timeout, masked)
 
 

@@ -38,6 +38,7 @@ MIGRATIONS = (
     CREATE TABLE budgets (
         scope TEXT, period INTEGER, record BLOB NOT NULL, PRIMARY KEY (scope, period)
     );
+    CREATE TABLE unpriced (address TEXT PRIMARY KEY, model TEXT NOT NULL);
     CREATE TABLE pause (record BLOB NOT NULL)
     """,
 )
@@ -106,6 +107,15 @@ def gate(db: sqlite3.Connection) -> tuple[Pause | None, list[Budget]]:
     pause = db.execute("SELECT record FROM pause").fetchone()
     budgets = [Budget.FromString(data) for (data,) in db.execute("SELECT record FROM budgets")]
     return pause and Pause.FromString(pause[0]), budgets
+
+
+def unpriced(db: sqlite3.Connection) -> dict[str, str]:
+    return dict(db.execute("SELECT address, model FROM unpriced"))
+
+
+def save_unpriced(db: sqlite3.Connection, models: dict[str, str]) -> None:
+    db.execute("DELETE FROM unpriced")
+    db.executemany("INSERT INTO unpriced VALUES (?, ?)", models.items())
 
 
 def save_pause(db: sqlite3.Connection, pause: Pause | None) -> None:

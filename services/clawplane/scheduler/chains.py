@@ -31,11 +31,14 @@ def send(tx: Transaction, letter: Letter, returns: bool = False) -> tuple[Job, b
     """Also returns whether the job was there already. If it `returns`, a result will go back."""
     if first := tx.get(Job, letter.job_id):
         return first, True
-    order, parent = letter.order, _parent_of(tx, letter)
+    order, (running, ended) = letter.order, _causes(tx, letter)
+    # Of several, the one that is nearest its limit, so that other work cannot hide a loop.
+    parent = _deepest([*running, *ended])
     if returns and not order.return_to:
-        inherits = parent and parent.order.address == order.source
+        asker = _deepest(running) or parent
+        inherits = asker and asker.order.address == order.source
         main = schedules.session_of(order.source.partition("/")[2], "")
-        order = replace(order, return_to=parent.order.session_key if parent and inherits else main)
+        order = replace(order, return_to=asker.order.session_key if asker and inherits else main)
     if parent is None:
         chain, count = (
             Chain(letter.job_id, tuple(filter(None, (order.source, order.address))), depth=1),
@@ -52,7 +55,8 @@ def send(tx: Transaction, letter: Letter, returns: bool = False) -> tuple[Job, b
     if fault := _fault_of(chain, count):
         # The sender is told in the answer. A result would wake it, and so feed the loop.
         stopped = {"state": job_pb2.JOB_STATE_FAILED, "error": fault, "ended_at": tx.now}
-        return jobs.add(tx, letter.job_id, replace(order, return_to=""), **stopped), False  # type: ignore[arg-type]
+        order = replace(order, return_to="", schedule_id="")
+        return jobs.add(tx, letter.job_id, order, **stopped), False  # type: ignore[arg-type]
     return jobs.add(tx, letter.job_id, order), False
 
 
@@ -66,8 +70,11 @@ def send_again_and_again(
     if job.live and not repeated:
         schedule = schedules.new(tx, schedule_id, job.order, when)
         name = f"Interval message from {job.order.source or 'outside the fleet'}"
-        counts = {"runs": 1, "max_runs": max_runs or _USUAL_RUNS}
-        schedules.save(tx, replace(schedule, name=name, last_job_id=job.id, **counts))
+        most, chain = max_runs or _USUAL_RUNS, job.order.chain
+        if chain and chain.parent and (tally := tx.get(Tally, chain.id)):
+            most = min(most, 1 + MAX_MESSAGES - tally.count)  # each is a message of that chain
+            tx.put(replace(tally, count=tally.count + most - 1))
+        schedules.save(tx, replace(schedule, name=name, last_job_id=job.id, runs=1, max_runs=most))
     return job, repeated
 
 
@@ -79,19 +86,22 @@ def cancel(tx: Transaction, job_id: str) -> None:
         schedules.remove(tx, schedule)
 
 
-def _parent_of(tx: Transaction, letter: Letter) -> Job | None:
+def _causes(tx: Transaction, letter: Letter) -> tuple[list[Job], list[Job]]:
+    """The jobs that may have led to it: those that are named or running, and any just ended."""
     if letter.parent_id:
         if parent := tx.get(Job, letter.parent_id):
-            return parent
+            return [parent], []
         raise NotFound(f"There is no job {letter.parent_id!r}.", field="parentJobId")
     if letter.parent_id == "" or not (source := letter.order.source):
-        return None
-    candidates = list(map(tx.board.job, tx.board.running.get(tuple(source.split("/", 1)), ())))
-    if not candidates and (heard := tx.get(Heard, source)) and tx.now - heard.at < _JUST_ENDED_MS:
-        return tx.get(Job, heard.job_id)
-    return max(
-        candidates, key=lambda job: job.order.chain.depth if job.order.chain else 0, default=None
-    )
+        return [], []
+    running = list(map(tx.board.job, tx.board.running.get(tuple(source.split("/", 1)), ())))
+    if (heard := tx.get(Heard, source)) and tx.now - heard.at < _JUST_ENDED_MS:
+        return running, [jobs.require(tx, heard.job_id)]
+    return running, []
+
+
+def _deepest(some: list[Job]) -> Job | None:
+    return max(some, key=lambda job: job.order.chain.depth if job.order.chain else 0, default=None)
 
 
 def _fault_of(chain: Chain, count: int) -> str:

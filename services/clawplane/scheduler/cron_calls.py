@@ -84,7 +84,9 @@ class _Ours:
         self, request: pb.RemoveAgentCronJobsRequest
     ) -> pb.RemoveAgentCronJobsResponse:
         found = await self._all(f"agent:{request.profile}/{request.agent_id.lower()}")
-        removed = await self._desk.apply(partial(_remove, request.profile, [s.id for s in found]))
+        # The rest could not be put back as they were. They go with their agent in any case.
+        ids = [schedule.id for schedule in found if cron_shapes.is_whole(schedule)]
+        removed = await self._desk.apply(partial(_remove, request.profile, ids))
         recipes = map(cron_shapes.recipe, removed, await self._messages(removed))
         return pb.RemoveAgentCronJobsResponse(
             removed_jobs=[codec.from_json(r, pb.CronJob) for r in recipes]

@@ -106,6 +106,12 @@ def recipe(schedule: Schedule, message: str) -> Json:
     }
 
 
+def is_whole(schedule: Schedule) -> bool:
+    """Whether its recipe has all that decides when it runs."""
+    policy = (schedule.max_runs, schedule.overlap, schedule.catch_up_ms)
+    return policy == (0, schedule_pb2.OVERLAP_SKIP, schedules.USUAL_CATCH_UP_MS)
+
+
 def listed(schedule: Schedule, message: str, last: Job | None) -> Json:
     state: Json = {"nextRunAtMs": schedule.due_at}
     if last and last.live:

@@ -38,7 +38,12 @@ def advance(tx: Transaction, fleet: Fleet, served: dict[str, int]) -> Work:
         if not (due := tx.board.soonest()) or due[0] > tx.now:
             break
         if isinstance(due[1], Schedule):
-            schedules.fire(tx, due[1], fleet)
+            savepoint = tx.savepoint()
+            try:
+                schedules.fire(tx, due[1], fleet)
+            except Exception as error:  # such as a time zone that this machine does not know
+                tx.roll_back(savepoint)
+                schedules.give_up(tx, due[1], as_plane_error(error, "Its slot").message)
         elif isinstance(due[1], Job) and (job := jobs.wake(tx, due[1], fleet)):
             checks.append(job)
     return Work(jobs.claim(tx, fleet, served), checks)

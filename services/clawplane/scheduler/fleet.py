@@ -8,7 +8,7 @@ from clawplane.core import addresses
 from clawplane.core.backoff import backoff
 from clawplane.core.client import Client
 from clawplane.core.errors import InvalidArgument, NotFound, PlaneError, ServiceUnavailable
-from clawplane.scheduler.records import Schedule
+from clawplane.scheduler.records import Job, Schedule
 from clawplane.v1.dispatch_pb2 import WatchFleetRequest, WatchFleetResponse
 
 
@@ -38,11 +38,11 @@ class Fleet:
     def limit(self, profile: str) -> int:
         return self._limits.get(profile, 0)
 
-    def has_lost(self, schedule: Schedule) -> bool:
+    def has_lost(self, work: Schedule | Job) -> bool:
         """Its agent is in the trash, or its profile is gone. Either may come back."""
-        order = schedule.order
+        order = work.order
         gone = bool(self._limits) and order.profile not in self._limits
-        return gone or self.view.deleted.get(order.address, 0) > schedule.created_at
+        return gone or self.view.deleted.get(order.address, 0) > work.created_at
 
     def profile(self, name: str) -> str:
         if name == addresses.ALL_PROFILES:

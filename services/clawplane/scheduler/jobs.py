@@ -10,7 +10,7 @@ from clawplane.core.errors import Conflict, InvalidArgument, NotFound, TooLarge
 from clawplane.scheduler import slots, wording
 from clawplane.scheduler.board import Board
 from clawplane.scheduler.fleet import Fleet
-from clawplane.scheduler.records import STATE_WORDS, Chain, Heard, Job, Order, Text
+from clawplane.scheduler.records import STATE_WORDS, Chain, Heard, Job, Order, Schedule, Text
 from clawplane.scheduler.timing import in_words
 from clawplane.scheduler.transaction import Transaction
 from clawplane.v1 import job_pb2, run_pb2, schedule_pb2
@@ -105,7 +105,11 @@ def claim(tx: Transaction, fleet: Fleet, served: dict[str, int]) -> list[Job]:
             job, free = board.job(ready[agent_id][0]), free - 1
             if job.start_by and job.start_by <= tx.now:
                 break  # it is about to be missed
-            claimed.append(_start(tx, job))
+            if _is_orphan(tx, job, fleet):
+                _drop(tx, job, JOB_STATE_FAILED, f"{job.order.address} was deleted.")
+                free += 1
+            else:
+                claimed.append(_start(tx, job))
             served[job.order.address] = turn = tx.number()
             if agent_id in ready:
                 heapq.heappush(turns, (running + 1, turn, agent_id))
@@ -122,8 +126,7 @@ def wake(tx: Transaction, job: Job, fleet: Fleet) -> Job | None:
         tx.put(replace(job, due_at=0))
     else:
         reason = f"It could not start in time. {reason_for(tx.board, job, fleet)}".strip()
-        job = slots.settle(tx, job, schedule_pb2.SLOT_OUTCOME_MISSED, reason)
-        _end(tx, job, JOB_STATE_CANCELLED, reason)
+        _drop(tx, job, JOB_STATE_CANCELLED, reason, schedule_pb2.SLOT_OUTCOME_MISSED)
     return None
 
 
@@ -133,7 +136,7 @@ def release(tx: Transaction, sent: Job) -> None:
         return
     undone = replace(job, attempts=job.attempts - 1, tries=job.tries - 1, run_id="", started_at=0)
     if job.stop == JOB_STATE_CANCELLED:
-        _end(tx, undone, JOB_STATE_CANCELLED, wording.CANCELLED)
+        _drop(tx, undone, JOB_STATE_CANCELLED, wording.CANCELLED)
     else:
         _change(tx, undone, state=JOB_STATE_QUEUED, stop=0, due_at=tx.now + _HELD_MS)
 
@@ -142,6 +145,10 @@ def settle(tx: Transaction, asked: Job, run: Run | None, at: int, fleet: Fleet) 
     """Takes what the log had of its run at that time. Returns the job if it is to be stopped."""
     if not (job := _still_running(tx, asked)):
         return None
+    if run is not None and job.slot_at:
+        late = job.started_at - job.slot_at > slots.LATE_MS
+        outcome = schedule_pb2.SLOT_OUTCOME_LATE if late else schedule_pb2.SLOT_OUTCOME_RAN
+        job = tx.put(slots.settle(tx, job, outcome))
     if run is None:
         if job.traced:
             _end(tx, job, JOB_STATE_UNKNOWN, "The log no longer has its run.")
@@ -165,8 +172,7 @@ def settle(tx: Transaction, asked: Job, run: Run | None, at: int, fleet: Fleet) 
 
 def cancel(tx: Transaction, job: Job) -> None:
     if job.state == JOB_STATE_QUEUED:
-        job = slots.settle(tx, job, schedule_pb2.SLOT_OUTCOME_SKIPPED, "Its job was cancelled.")
-        _end(tx, job, JOB_STATE_CANCELLED, wording.CANCELLED)
+        _drop(tx, job, JOB_STATE_CANCELLED, wording.CANCELLED)
     elif job.state == JOB_STATE_RUNNING and not job.stop:
         tx.put(replace(job, stop=JOB_STATE_CANCELLED, stop_at=tx.now, due_at=tx.now))
 
@@ -197,12 +203,26 @@ def reason_for(board: Board, job: Job, fleet: Fleet) -> str:
     return ""
 
 
+def _is_orphan(tx: Transaction, job: Job, fleet: Fleet) -> bool:
+    """A slot may have been given its job before the adapter was heard from."""
+    return fleet.has_lost(tx.get(Schedule, job.order.schedule_id) or job)
+
+
+def _drop(
+    tx: Transaction,
+    job: Job,
+    state: int,
+    reason: str,
+    outcome: int = schedule_pb2.SLOT_OUTCOME_SKIPPED,
+) -> None:
+    """Ends a job that is not running."""
+    _end(tx, slots.settle(tx, job, outcome, reason), state, reason)
+
+
 def _start(tx: Transaction, job: Job) -> Job:
-    late = tx.now - job.slot_at > slots.LATE_MS
-    outcome = schedule_pb2.SLOT_OUTCOME_LATE if late else schedule_pb2.SLOT_OUTCOME_RAN
     return _change(
         tx,
-        slots.settle(tx, job, outcome),
+        job,
         state=JOB_STATE_RUNNING,
         attempts=job.attempts + 1,
         tries=job.tries + 1,
@@ -236,7 +256,7 @@ def _end(tx: Transaction, job: Job, state: int, error: str, text: str = "") -> N
     order, result_id = job.order, id_for("result", job.id, job.place)
     job = replace(job, result_job_id=result_id if order.return_to else "")
     job = _change(tx, job, state=state, error=error, ended_at=tx.now, due_at=0, stop=0)
-    if order.kind in (job_pb2.JOB_KIND_MESSAGE, job_pb2.JOB_KIND_HANDOFF) and job.started_at:
+    if order.chain and job.started_at:
         tx.put(Heard(order.address, 0, job.id, tx.now))
     if order.return_to and order.chain:
         profile, _, agent_id = order.source.partition("/")

@@ -169,7 +169,7 @@ class Tally(Record, frozen=True):
 
 
 class Heard(Record, frozen=True):
-    """The last message or handoff that an agent finished, under the agent's address."""
+    """The last job of a chain that an agent finished, under the agent's address."""
 
     job_id: str
     at: int

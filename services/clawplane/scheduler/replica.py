@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from clawplane.core.errors import PlaneError
 from clawplane.core.tasks import Pulse
 from clawplane.scheduler import records
 from clawplane.scheduler.board import Board
@@ -131,7 +130,7 @@ class Replica:
                     except Missing as wanted:
                         transaction.roll_back(savepoint)
                         missing.append(wanted.key)
-                    except PlaneError as error:
+                    except Exception as error:
                         transaction.roll_back(savepoint)
                         outcomes[position] = error
             if not missing:

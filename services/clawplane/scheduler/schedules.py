@@ -15,9 +15,9 @@ from clawplane.v1.job_pb2 import JOB_KIND_SCHEDULED, JOB_STATE_QUEUED
 from clawplane.v1.schedule_pb2 import SetScheduleRequest
 
 MAX_SCHEDULES = 50_000
+USUAL_CATCH_UP_MS = 3_600_000
 
 _ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
-_USUAL_CATCH_UP_MS = 3_600_000
 # How many of a schedule's jobs may be open when a slot comes, for it to get one.
 _ROOM = {schedule_pb2.OVERLAP_SKIP: 0, schedule_pb2.OVERLAP_QUEUE: 1}
 
@@ -40,7 +40,7 @@ def new(tx: Transaction, schedule_id: str, order: Order, when: timing.Timing) ->
         raise TooLarge(f"There can be at most {MAX_SCHEDULES:,} schedules.")
     order = replace(order, schedule_id=schedule_id)
     return Schedule(
-        schedule_id, tx.number(), order, schedule_id, when, tx.now, tx.now, _USUAL_CATCH_UP_MS
+        schedule_id, tx.number(), order, schedule_id, when, tx.now, tx.now, USUAL_CATCH_UP_MS
     )
 
 
@@ -123,6 +123,9 @@ def fire(tx: Transaction, schedule: Schedule, fleet: Fleet) -> None:
     if tx.now >= at + window:
         missed = "Clawplane was not running, and its catch-up window has passed."
         slots.record(tx, schedule.order, at, schedule_pb2.SLOT_OUTCOME_MISSED, missed)
+    elif schedule.overlap == schedule_pb2.OVERLAP_SKIP and 0 < schedule.due_at <= tx.now:
+        overtaken = "A later slot had come too."
+        slots.record(tx, schedule.order, at, schedule_pb2.SLOT_OUTCOME_SKIPPED, overtaken)
     elif len(ahead) > _ROOM.get(schedule.overlap, jobs.MAX_OPEN):  # type: ignore[call-overload]
         busy = f"{tx.board.job(ahead[-1]).id}, of an earlier slot, had not ended."
         slots.record(tx, schedule.order, at, schedule_pb2.SLOT_OUTCOME_SKIPPED, busy)
@@ -136,13 +139,21 @@ def fire(tx: Transaction, schedule: Schedule, fleet: Fleet) -> None:
         tx.put(replace(schedule, last_job_id=job.id, runs=runs, due_at=due_at))
 
 
+def give_up(tx: Transaction, schedule: Schedule, fault: str) -> None:
+    """Its slot cannot be dealt with, and must not hold up the others."""
+    tx.put(replace(schedule, enabled=False, due_at=0))
+    reason = f"{fault} The schedule is now disabled."
+    slots.record(tx, schedule.order, schedule.due_at, schedule_pb2.SLOT_OUTCOME_MISSED, reason)
+
+
 def _add_job(tx: Transaction, schedule: Schedule, **fields: int) -> Job:
     order, number = schedule.order, tx.number()
     name = f"schedule-{schedule.id}-{number:x}"
     order = replace(order, session_key=order.session_key or session_of(order.agent_id, name))
     ahead = _open_jobs(tx, schedule)[-1:] if schedule.overlap == schedule_pb2.OVERLAP_QUEUE else []
     for job in ahead:  # a session's jobs run in turn
-        order = replace(order, session_key=job.order.session_key)
+        if job.order.address == order.address:
+            order = replace(order, session_key=job.order.session_key)
     return jobs.add(tx, jobs.id_for("slot", schedule.id, number), order, **fields)
 
 

@@ -48,10 +48,13 @@ class Timing(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
     def times(self, after: int) -> Iterator[int]:
         if self.cron:
-            start = datetime.fromtimestamp(after // 1000, ZoneInfo(self.zone))
-            for moment in CronSim(self.cron, start):
-                if (ms := int(moment.timestamp()) * 1000) > after:
-                    yield (after := ms)
+            # CronSim allows for a change of the clocks only if there is no field for seconds.
+            start = datetime.fromtimestamp(after // 1000 - 60, ZoneInfo(self.zone))
+            seconds = sorted(CronSim(self.cron, start).seconds)
+            for minute in CronSim(" ".join(self.cron.split()[-5:]), start):
+                for second in seconds:
+                    if (ms := (int(minute.timestamp()) + second) * 1000) > after:
+                        yield (after := ms)
         elif self.every_ms:
             first = max(0, (after - self.at) // self.every_ms + 1) * self.every_ms + self.at
             yield from range(first, clock.LATEST_MS, self.every_ms)

@@ -44,6 +44,7 @@ TARGETS = {
     "jobs/s": 500,
     "submit to dispatch p95, ms": -10,
     "with a backlog, jobs/s": 500,
+    "with a backlog, share of the rate": 0.9,  # runs differ by a tenth
     "with a backlog, dispatch p95, ms": -10,
 }
 LIMIT_SECONDS = 300

@@ -66,7 +66,7 @@ async def any_job(server, state):
 
 
 async def figures(server, scale):
-    await jobs_per_second(server, 320)
+    await jobs_per_second(server, 6400)  # a store is faster while it is nearly empty
     return await jobs_per_second(server, 3200 * scale), -await dispatch_ms(server)
 
 
@@ -88,6 +88,7 @@ async def jobs(server, scale):
         "jobs/s": alone[0],
         "submit to dispatch p95, ms": alone[1],
         "with a backlog, jobs/s": loaded[0],
+        "with a backlog, share of the rate": loaded[0] / alone[0],
         "with a backlog, dispatch p95, ms": loaded[1],
         "with a backlog, memory (PSS), MB": -server.pss_mb(),
     }

@@ -2,7 +2,8 @@ import asyncio
 
 import pytest
 
-from clawplane.scheduler import jobs
+from clawplane.adapter.gateway.handover import Handover
+from clawplane.scheduler import jobs, runner
 from tests.fakes.model import REPLY
 from tests.fakes.refusal import Refusal
 from tests.runtimes import CLAUDE_CODE, HERMES, OPENCLAW, on
@@ -23,6 +24,25 @@ async def test_a_sessions_jobs_run_in_order_and_each_has_its_own_reply(api, runt
 
     replies = [(await api.job_ended(id_))["text"].split()[1:] for id_ in ids]
     assert replies == [words[:1], words[:2], words]
+
+
+async def test_a_stored_run_is_sent_though_the_scheduler_hangs_up(api, fake, monkeypatch):
+    async def hang_up(*_):
+        calls[0].cancel()
+        await asyncio.sleep(0.2)  # for the adapter to hear of it
+
+    async def start(self, some, start=runner.Runner._start):
+        calls.append(asyncio.current_task())
+        await start(self, some)
+
+    calls = []
+    await api.attach(fake)
+    monkeypatch.setattr(runner.Runner, "_start", start)
+    monkeypatch.setattr(Handover, "wait", hang_up)
+
+    job = await api.job_ended(await api.submit("Hi"))
+
+    assert (job["state"], job["attempts"], calls[0].cancelled()) == ("done", 1, True)
 
 
 async def test_a_job_waits_for_its_runtime_across_a_restart_and_runs_once(

@@ -10,6 +10,7 @@ from clawplane.adapter.runtime import Runtime
 from clawplane.adapter.runtimes import Runtimes
 from clawplane.adapter.trash import Trash
 from clawplane.core.errors import FleetPaused, GatewayUnavailable, NotFound, OverBudget, PlaneError
+from clawplane.core.tasks import to_the_end
 from clawplane.v1.dispatch_pb2 import (
     StartRunsRequest,
     StartRunsResponse,
@@ -40,6 +41,10 @@ class Dispatch:
             await changed.wait()
 
     async def start_runs(self, request: StartRunsRequest) -> StartRunsResponse:
+        """A run that is in the log must be sent, even if its scheduler has died meanwhile."""
+        return await to_the_end(self._start_runs(request))
+
+    async def _start_runs(self, request: StartRunsRequest) -> StartRunsResponse:
         response = StartRunsResponse()
 
         async def start(run: StartRunsRequest.Run) -> None:

@@ -150,9 +150,9 @@ def settle(tx: Transaction, asked: Job, run: Run | None, at: int, fleet: Fleet) 
         outcome = schedule_pb2.SLOT_OUTCOME_LATE if late else schedule_pb2.SLOT_OUTCOME_RAN
         job = tx.put(slots.settle(tx, job, outcome))
     if run is None:
-        if job.traced:
+        if asked.traced:  # if it was traced only since, this answer is the older one
             _end(tx, job, JOB_STATE_UNKNOWN, "The log no longer has its run.")
-        elif at >= job.started_at + LEASE_MS:
+        elif not job.traced and at >= job.started_at + LEASE_MS:
             release(tx, job)
     elif run.state == run_pb2.RUN_STATE_MERGED:
         tx.put(replace(job, run_id=run.merged_into, traced=True, due_at=tx.now))

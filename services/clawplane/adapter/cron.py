@@ -9,7 +9,7 @@ import msgspec
 from clawplane.adapter.driver import SLOW_CALL_SECONDS, Params
 from clawplane.adapter.masking import REDACTED, without_webhooks
 from clawplane.adapter.runtime import Runtime, Undo
-from clawplane.core import addresses, callers, codec, openclaw, slash_commands
+from clawplane.core import addresses, callers, codec, cron_jobs, openclaw, slash_commands
 from clawplane.core.errors import InvalidArgument, RuntimeRefused
 from clawplane.core.openclaw import Json
 from clawplane.v1 import cron_pb2
@@ -17,7 +17,6 @@ from clawplane.v1.cron_pb2 import CronJob
 from clawplane.v1.options_pb2 import ROLE_ADMIN
 from clawplane.v1.profile_pb2 import CAPABILITY_CRON
 
-_MAX_JOBS = 1000
 # What a gateway adds to a job, and will not be given back.
 _DERIVED = (
     *("id", "state", "createdAtMs", "updatedAtMs", "configRevision", "effectiveAgentId"),
@@ -44,10 +43,8 @@ class _Kind(openclaw.Shape):
 async def list_cron_jobs(
     runtime: Runtime, request: cron_pb2.ListCronJobsRequest
 ) -> cron_pb2.ListCronJobsResponse:
-    disabled = request.include_disabled or not request.HasField("include_disabled")
-    jobs = list(map(without_webhooks, await _all_jobs(runtime.read_as, disabled)))
-    payload = {"jobs": jobs, "total": len(jobs), "offset": 0, "hasMore": False, "nextOffset": None}
-    return codec.view(msgspec.json.encode(payload), cron_pb2.ListCronJobsResponse)
+    jobs = await _all_jobs(runtime.read_as, cron_jobs.wants_disabled(request))
+    return cron_jobs.as_one_page(list(map(without_webhooks, jobs)))
 
 
 async def add_cron_job(
@@ -96,8 +93,7 @@ async def remove_agent_cron_jobs(
 async def restore_cron_jobs(
     runtime: Runtime, request: cron_pb2.RestoreCronJobsRequest
 ) -> cron_pb2.RestoreCronJobsResponse:
-    if len(request.jobs) > _MAX_JOBS:
-        raise InvalidArgument(f"jobs must hold at most {_MAX_JOBS:,} jobs.", field="jobs")
+    cron_jobs.check_size(request)
     jobs = [_recipe(codec.to_plain(job)) for job in request.jobs]
     for number, job in enumerate(jobs):
         _check_complete(job, f"jobs[{number}]")

@@ -187,6 +187,10 @@ def mended(written: str | bytes) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
+def abort_answer(run_ids: list[str]) -> Json:
+    return {"ok": True, "aborted": bool(run_ids), "runIds": run_ids}
+
+
 def aborted_runs(payload: bytes) -> list[str]:
     """Reads the answer to `chat.abort`."""
     return (read(payload, _Aborted) or _Aborted()).run_ids

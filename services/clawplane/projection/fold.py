@@ -113,7 +113,7 @@ class Fold:
 
     def _take_run_event(self, entry: Entry, document: bytes) -> bool:
         about = entry.payload
-        run = self._runs.by_id.get((entry.profile, about.run_id)) or self._discover(entry, document)
+        run = self._runs.by_id.get((entry.profile, about.run_id)) or self._discover(entry)
         if run is None and entry.imported and about.state in LAST_STATES:
             run = self._runs.reopen(entry.profile, about.run_id, _IMPORTED)
         if run is None:
@@ -138,7 +138,7 @@ class Fold:
         self._log.store(run.scope, document, streamed)
         return True
 
-    def _discover(self, entry: Entry, document: bytes) -> OpenRun | None:
+    def _discover(self, entry: Entry) -> OpenRun | None:
         """Opens a run that began elsewhere."""
         run_id, session_key = entry.payload.run_id, entry.payload.session_key
         if not run_id or not session_key or self._runs.known_as(entry.profile, run_id):

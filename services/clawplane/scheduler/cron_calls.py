@@ -8,20 +8,17 @@ from typing import Any
 import msgspec
 from google.protobuf.message import Message
 
-from clawplane.core import addresses, callers, codec, slash_commands
+from clawplane.core import addresses, callers, codec, cron_jobs, slash_commands
 from clawplane.core.client import Client
-from clawplane.core.errors import InvalidArgument
 from clawplane.core.openclaw import Json
 from clawplane.core.rpcs import RPCS
 from clawplane.core.server import Method, methods_of
 from clawplane.scheduler import cron_shapes, schedules
 from clawplane.scheduler.parts import Parts
-from clawplane.scheduler.records import Job, Schedule, Text
+from clawplane.scheduler.records import Job, Schedule
 from clawplane.scheduler.transaction import Transaction
 from clawplane.v1 import cron_pb2 as pb
 from clawplane.v1.dispatch_pb2 import ManageCronRequest, ManageCronResponse
-
-_MAX_JOBS = 1000
 
 
 def cron_calls(client: Client, parts: Parts) -> dict[str, Method]:
@@ -50,17 +47,10 @@ class _Ours:
         self._replica, self._desk, self._fleet, self._reader = parts
 
     async def list_cron_jobs(self, request: pb.ListCronJobsRequest) -> pb.ListCronJobsResponse:
-        disabled = request.include_disabled or not request.HasField("include_disabled")
+        disabled = cron_jobs.wants_disabled(request)
         found = await self._all(f"profile:{request.profile}")
         jobs = await self._listed([schedule for schedule in found if disabled or schedule.due_at])
-        payload = {
-            "jobs": jobs,
-            "total": len(jobs),
-            "offset": 0,
-            "hasMore": False,
-            "nextOffset": None,
-        }
-        return codec.view(msgspec.json.encode(payload), pb.ListCronJobsResponse)
+        return cron_jobs.as_one_page(jobs)
 
     async def add_cron_job(self, request: pb.AddCronJobRequest) -> pb.AddCronJobResponse:
         (job,) = await self._listed(await self._add(request.profile, [request.job]))
@@ -87,7 +77,7 @@ class _Ours:
         # The rest could not be put back as they were. They go with their agent in any case.
         ids = [schedule.id for schedule in found if cron_shapes.is_whole(schedule)]
         removed = await self._desk.apply(partial(_remove, request.profile, ids))
-        recipes = map(cron_shapes.recipe, removed, await self._messages(removed))
+        recipes = map(cron_shapes.recipe, removed, await self._replica.messages(removed))
         return pb.RemoveAgentCronJobsResponse(
             removed_jobs=[codec.from_json(r, pb.CronJob) for r in recipes]
         )
@@ -95,8 +85,7 @@ class _Ours:
     async def restore_cron_jobs(
         self, request: pb.RestoreCronJobsRequest
     ) -> pb.RestoreCronJobsResponse:
-        if len(request.jobs) > _MAX_JOBS:
-            raise InvalidArgument(f"jobs must hold at most {_MAX_JOBS:,} jobs.", field="jobs")
+        cron_jobs.check_size(request)
         return pb.RestoreCronJobsResponse(
             restored=len(await self._add(request.profile, request.jobs))
         )
@@ -113,13 +102,9 @@ class _Ours:
         found, _ = await self._reader.page([f"schedules:{narrowed}"], "", schedules.MAX_SCHEDULES)
         return [schedule for schedule in found if not self._fleet.current.has_lost(schedule)]
 
-    async def _messages(self, some: Sequence[Schedule]) -> list[str]:
-        texts = await self._replica.read(Text, [schedule.order.text_id for schedule in some])
-        return [text.text if text else "" for text in texts]
-
     async def _listed(self, some: Sequence[Schedule]) -> list[Json]:
         last = await self._replica.read(Job, [schedule.last_job_id for schedule in some])
-        return list(map(cron_shapes.listed, some, await self._messages(some), last))
+        return list(map(cron_shapes.listed, some, await self._replica.messages(some), last))
 
 
 def _find(tx: Transaction, profile: str, schedule_id: str) -> Schedule | None:

@@ -10,7 +10,7 @@ from clawplane.core.errors import ServiceUnavailable
 from clawplane.core.paging import read_token, write_token
 from clawplane.scheduler import jobs, schedules
 from clawplane.scheduler.fleet import FleetWatch
-from clawplane.scheduler.records import Job, Schedule, Text
+from clawplane.scheduler.records import Job, Schedule
 from clawplane.scheduler.replica import Replica
 from clawplane.scheduler.runner import runs_of
 from clawplane.scheduler.store import END
@@ -50,7 +50,7 @@ class Reader:
         return found, write_token(before if len(listed) > count else None)
 
     async def jobs(self, some: Sequence[Job], length: int) -> list[job_pb2.Job]:
-        texts = await self._replica.read(Text, [job.order.text_id for job in some])
+        texts = await self._replica.messages(some)
         results = await self._replica.read(
             Job, [job.result_job_id for job in some if job.result_job_id]
         )
@@ -63,7 +63,7 @@ class Reader:
         return [
             self._job(
                 job,
-                text.text[:length] if text else "",
+                text[:length],
                 runs[job.id].text if job.id in runs else "",
                 by_id.get(job.result_job_id),
             )
@@ -71,11 +71,8 @@ class Reader:
         ]
 
     async def schedules(self, some: Sequence[Schedule], length: int) -> list[schedule_pb2.Schedule]:
-        texts = await self._replica.read(Text, [schedule.order.text_id for schedule in some])
-        return [
-            _schedule(s, text.text[:length] if text else "")
-            for s, text in zip(some, texts, strict=True)
-        ]
+        texts = await self._replica.messages(some)
+        return [_schedule(s, text[:length]) for s, text in zip(some, texts, strict=True)]
 
     def _job(self, job: Job, message: str, text: str, result: Job | None) -> job_pb2.Job:
         order, chain, reason = job.order, job.order.chain, ""

@@ -12,7 +12,7 @@ import msgspec
 from clawplane.core.tasks import Pulse
 from clawplane.scheduler import records
 from clawplane.scheduler.board import Board
-from clawplane.scheduler.records import Record
+from clawplane.scheduler.records import Job, Record, Schedule, Text
 from clawplane.scheduler.store import END, Store
 from clawplane.scheduler.transaction import Entry, Missing, Transaction
 
@@ -46,6 +46,10 @@ class Replica:
         """From the store, as the board holds changes that may yet be undone."""
         return await self.read_keys([kind.key_of(id_) for id_ in ids])
 
+    async def messages(self, some: Sequence[Job | Schedule]) -> list[str]:
+        texts = await self.read(Text, [work.order.text_id for work in some])
+        return [text.text if text else "" for text in texts]
+
     async def read_keys(self, keys: Sequence[str]) -> list[Any]:
         return [records.decode(data) if data else None for data in await self.store.get(keys)]
 
@@ -64,7 +68,7 @@ class Replica:
     async def transact(self, steps: Sequence[Step[Any]], audit: list[bytes]) -> list[Any]:
         """Commits the steps together, the last of them after all others. One at a time.
 
-        Returns what each returned, or the `PlaneError` that it raised.
+        Returns what each returned, or the exception that it raised.
         """
         if self.version is None:
             await self.catch_up()

@@ -11,7 +11,7 @@ from clawplane.core.errors import PlaneError
 from clawplane.scheduler import jobs, wording
 from clawplane.scheduler.desk import Desk, Work
 from clawplane.scheduler.fleet import FleetWatch
-from clawplane.scheduler.records import Job, Text
+from clawplane.scheduler.records import Job
 from clawplane.scheduler.replica import Replica, Step
 from clawplane.scheduler.transaction import Transaction
 from clawplane.v1 import log_pb2, run_pb2
@@ -101,7 +101,7 @@ class Runner:
         self._sending |= (run_ids := {job.run_id for job in some})
         try:
             with suppress(PlaneError):
-                texts = await self._replica.read(Text, [job.order.text_id for job in some])
+                texts = await self._replica.messages(some)
                 request = StartRunsRequest(profile=some[0].order.profile)
                 for job, text in zip(some, texts, strict=True):
                     names = {
@@ -109,7 +109,7 @@ class Runner:
                         "run_id": job.run_id,
                         "session_key": job.order.session_key,
                     }
-                    request.runs.add(**names, message=text and text.text)
+                    request.runs.add(**names, message=text)
                 response = await self._client.call(request, StartRunsResponse)
                 self._check(job for job in some if job.run_id in response.repeated)
                 if held := [job for job in some if job.run_id in response.held]:

@@ -15,7 +15,7 @@ from clawplane.adapter.driver import Params
 from clawplane.adapter.journal import Journal
 from clawplane.core import addresses
 from clawplane.core.errors import InvalidArgument, Unsupported
-from clawplane.core.openclaw import Json, Shape
+from clawplane.core.openclaw import Json, Shape, abort_answer
 from clawplane.v1 import profile_pb2
 
 Thinking = Literal["off", "minimal", "low", "medium", "high", "xhigh", "max"]
@@ -133,8 +133,7 @@ class Methods:
     async def _abort(self, params: _Abort) -> object:
         key = self._key(params.session_key)
         turns = [t for t in self._turns if t.session_key == key and params.run_id in (None, t.id)]
-        stopped = await self._turns.abort(turns)
-        return {"ok": True, "aborted": bool(stopped), "runIds": stopped}
+        return abort_answer(await self._turns.abort(turns))
 
     async def _list_approvals(self, params: _None) -> object:
         return [question.payload for question in self._turns.questions() if question.open]

@@ -52,4 +52,4 @@ async def abort(journal: Journal, gateway: Gateway, params: Params) -> bytes:
         return payload
     parents = {item.follow_up_id: item.approval.run_id for item in linked}
     run_ids = list(dict.fromkeys(parents.get(run_id, run_id) for run_id in stopped))
-    return msgspec.json.encode({"ok": True, "aborted": bool(run_ids), "runIds": run_ids})
+    return msgspec.json.encode(openclaw.abort_answer(run_ids))

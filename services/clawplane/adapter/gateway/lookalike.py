@@ -152,7 +152,7 @@ class Lookalike:
                 if (await self._ask("chat.abort", one, Json)).get("aborted"):
                     self._journal.recover("chat", openclaw.ending(run.run_id, key, "aborted"))
                     stopped.append(run.run_id)
-        return msgspec.json.encode({"ok": True, "aborted": bool(stopped), "runIds": stopped})
+        return msgspec.json.encode(openclaw.abort_answer(stopped))
 
     async def _roster(self) -> Roster:
         roster = await self._ask("agents.list", {}, Roster)

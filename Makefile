@@ -11,7 +11,11 @@ IMAGE_BUILD ?= docker build
 COMPOSE ?= docker compose
 IN_ENGINE ?=
 
-.PHONY: run test test-real test-llama test-install test-compose lint format protos bench lock
+CONSOLE := facade/console
+SCHEMA := $(CONSOLE)/src/api/schema.ts
+CONSOLE_FILES := $(filter-out $(SCHEMA),$(shell find $(CONSOLE)/src -type f)) $(CONSOLE)/package-lock.json
+
+.PHONY: run test test-console test-real test-llama test-install test-compose lint format protos bench lock
 
 # Extra arguments go in ARGS, as in: make run ARGS="--port 8000"
 run: .venv/.run
@@ -21,7 +25,7 @@ test: .venv/.test
 	$(BIN)/pytest $(ARGS)
 
 test-real: .venv/.claude-code
-test-real test-install test-llama: test-%: .venv/.test
+test-console test-real test-install test-llama: test-%: .venv/.test
 	$(BIN)/pytest -m $* $(ARGS)
 
 test-compose: .venv/.test
@@ -31,7 +35,7 @@ test-compose: .venv/.test
 bench: .venv/.test
 	$(BIN)/python -m tests.bench $(ARGS)
 
-lint: .venv/.lint .venv/.claude-code
+lint: .venv/.lint .venv/.claude-code $(CONSOLE)/node_modules
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -40,11 +44,14 @@ lint: .venv/.lint .venv/.claude-code
 	$(BIN)/buf format --diff --exit-code protos
 	out=$$(mktemp -d) && trap 'rm -r "$$out"' EXIT && $(call PROTOC,$$out) && \
 		diff -r -x '*.proto' -x '__*' -x py.typed $$out/clawplane protos/clawplane
+	$(BIN)/python $(CONSOLE)/schema.py > $(SCHEMA)
+	cd $(CONSOLE) && npx tsc && npx biome check --error-on-warnings
 
-format: .venv/.lint
+format: .venv/.lint $(CONSOLE)/node_modules
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
 	$(BIN)/buf format --write protos
+	cd $(CONSOLE) && npx biome check --write
 
 protos: .venv/.lint
 	rm -f protos/clawplane/v1/*_pb2*
@@ -56,11 +63,16 @@ lock:
 		$$env/bin/pip install --quiet '.[test,lint,claude-code]' && \
 		$$env/bin/pip freeze --exclude clawplane > constraints.txt
 
-.venv/.run: pyproject.toml constraints.txt
+# Installing also bundles the console.
+.venv/.run: pyproject.toml constraints.txt $(CONSOLE_FILES)
 	$(PYTHON) -m venv .venv
 	$(PIP) --editable .
 	touch $@
 
-.venv/.test .venv/.lint .venv/.claude-code: .venv/.%: .venv/.run
+$(CONSOLE)/node_modules: $(CONSOLE)/package-lock.json
+	cd $(CONSOLE) && npm ci
+	touch $@
+
+.venv/.test .venv/.lint .venv/.claude-code: .venv/.%: pyproject.toml constraints.txt | .venv/.run
 	$(PIP) --editable '.[$*]'
 	touch $@

@@ -199,6 +199,8 @@ class FakeAgents:
                 return
             if marker == "tools":
                 chunks = [" ".join(["Tools:", *self.management.tools(run.key.split(":")[1])])]
+            elif marker == "say":
+                chunks = model.said_in(prompt)
             elif marker == "recall":
                 said = [(m["role"], text_of(m)) for m in self.histories[run.key]]
                 chunks = model.plan(said, []).chunks

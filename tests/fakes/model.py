@@ -5,6 +5,7 @@
 @twice    the same, with a second command after the first
 @tool     call any tool, as in `@tool NAME {"a": 1}`, twice with @again, then report its result
 @think    THOUGHT, then REPLY
+@say      say the JSON string that follows, as in `@say "Hello"`
 @recall   name every `#word_` that the conversation and its instructions hold
 @slow     stream for a minute
 @long     LONG_REPLY, which is longer than a gateway's history returns by default
@@ -35,7 +36,7 @@ COMMAND = "touch approved.txt"
 COMMANDS = {"exec": COMMAND, "Bash": COMMAND, "terminal": f"rm -rf gone && {COMMAND}"}
 
 _MARKER = re.compile(
-    r"@(exec|twice|tools?|think|recall|slow|long|reject|cut|break|length|hang|idle)\b"
+    r"@(exec|twice|tools?|say|think|recall|slow|long|reject|cut|break|length|hang|idle)\b"
     r"(?: (\S+) (\{.*\}))?"
 )
 _PAUSES = {"slow": 0.5, "long": 0.15}
@@ -53,6 +54,12 @@ class Plan:
 
 def marker_of(prompt):
     return ["", *(match[1] for match in _MARKER.finditer(prompt))][-1]
+
+
+def said_in(prompt):
+    """What `@say` asks for, a line at a time."""
+    text, _ = json.JSONDecoder().raw_decode(prompt.rpartition("@say ")[2])
+    return text.splitlines(keepends=True)
 
 
 def plan(messages, tools):
@@ -81,6 +88,8 @@ def plan(messages, tools):
         return Plan(["Tool said: ", results[-1][:2000]])
     if marker == "tools":
         return Plan([" ".join(["Tools:", *tools])], pause=0)
+    if marker == "say":
+        return Plan(said_in(prompt))
     if marker == "recall":
         said = " ".join(text for role, text in messages if role != "assistant")
         return Plan([" ".join(["Heard:", *re.findall(r"(?<!\S)#([a-z]\w*_)", said)])], pause=0)

@@ -10,14 +10,14 @@ import msgspec
 from fastapi import FastAPI
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import Response
 from starlette.types import ASGIApp
 
 from clawplane.core import codec
 from clawplane.core.errors import ServiceUnavailable
 from clawplane.core.rpcs import RPCS
 from clawplane.core.server import as_plane_error
-from clawplane.facade import openapi
+from clawplane.facade import console, openapi, signin
 from clawplane.facade.access import Access
 from clawplane.facade.as_runtime import AsRuntime, Endpoint
 from clawplane.facade.door import LONG_SECONDS, Door, admit
@@ -25,7 +25,6 @@ from clawplane.facade.hub import Hub
 from clawplane.facade.requests import address_of, query_of, read_request, while_connected
 from clawplane.facade.responses import HEADERS, error_response, json_response
 from clawplane.facade.routes import ROUTES, STREAM_PATH, Envelope, Route
-from clawplane.facade.signin import SignIn
 from clawplane.facade.sse import EventStream, read_cursor
 from clawplane.facade.tokens import Grant, Tokens
 from clawplane.v1.event_pb2 import EventFilter, StreamEventsRequest
@@ -35,16 +34,6 @@ from clawplane.v1.profile_pb2 import ListProfilesRequest, ListProfilesResponse
 from clawplane.v1.status_pb2 import GetSummaryRequest, GetSummaryResponse
 
 _MAX_CACHED = 64
-_HOME = """Clawplane is running.
-
-Agents:     /api/runtime/agents
-Approvals:  /api/runtime/approvals
-Events:     /api/runtime/stream
-As OpenAI:  /v1/models
-All routes: /openapi.json
-
-They need the access token. To chat, run `clawplane chat`.
-"""
 
 
 def create_app(door: Door, hub: Hub, access: Access, tokens: Tokens) -> FastAPI:
@@ -60,11 +49,14 @@ def create_app(door: Door, hub: Hub, access: Access, tokens: Tokens) -> FastAPI:
     add("GET", "/openapi.json", endpoints.openapi)
     add("GET", "/readyz", endpoints.ready)
     add("GET", "/healthz", _healthy)
-    add("GET", "/", _home)
+    add("POST", signin.PATH, partial(signin.sign_in, access))
+    add("DELETE", signin.PATH, signin.sign_out)
+    app.router.add_route("/", console.page)
+    app.router.add_route("/assets/{name}", console.asset)
     for verb, path, endpoint in AsRuntime(door.client, access).routes():
         app.router.add_route(path, endpoint, [verb])  # type: ignore[arg-type]
     app.add_exception_handler(HTTPException, _no_such_route)
-    app.add_middleware(SignIn, access=access)
+    app.add_middleware(signin.SignInLink, access=access)
     return app
 
 
@@ -159,12 +151,10 @@ async def _healthy(request: Request) -> Response:
     return json_response({"ok": True})
 
 
-async def _home(request: Request) -> Response:
-    return PlainTextResponse(_HOME, headers=HEADERS)
-
-
 async def _no_such_route(request: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
+    if error.status_code == 404 and request.scope["path"] != "/" and console.is_view(request):
+        return await console.page(request)
     if error.status_code == 405:
         body = {"error": f"This route does not take {request.method}.", "code": "WRONG_VERB"}
     else:

@@ -29,6 +29,7 @@ from clawplane.v1 import (
     token_pb2,
     transcript_pb2,
     trash_pb2,
+    turn_pb2,
     usage_pb2,
 )
 
@@ -117,6 +118,8 @@ ROUTES = (
     _read("approvals", approval_pb2.ListApprovalsRequest),
     _intent("exec-approval-resolve", approval_pb2.ResolveApprovalRequest),
     _read("sessions", session_pb2.ListSessionsRequest, Envelope.PAYLOAD),
+    _read("turns", turn_pb2.ListTurnsRequest),
+    _read("earlier-turns", turn_pb2.ListEarlierTurnsRequest),
     _read("chat-history", transcript_pb2.GetChatHistoryRequest, Envelope.PAYLOAD),
     _read("agents/{agentId:path}/preview", transcript_pb2.GetPreviewRequest),
     _intent("sessions-reset", session_pb2.ResetSessionRequest),
@@ -135,6 +138,7 @@ ROUTES = (
     _read("agent-file", file_pb2.GetAgentFileRequest, Envelope.PAYLOAD),
     _intent("agent-file-set", file_pb2.SetAgentFileRequest),
     _read("media", file_pb2.GetMediaRequest, Envelope.FILE),
+    _read("agent-permissions", permission_pb2.GetPermissionsRequest),
     _intent("agent-permissions-update", permission_pb2.UpdatePermissionsRequest, Envelope.OK),
     _intent("exec-approvals-set", permission_pb2.SetExecApprovalsRequest, Envelope.OK),
     # Jobs, schedules and budgets
@@ -146,6 +150,7 @@ ROUTES = (
     _intent("agents-message", job_pb2.MessageAgentRequest),
     _intent("agents-handoff", job_pb2.HandOffRequest),
     _read("schedules", schedule_pb2.ListSchedulesRequest),
+    _read("schedules/{id}", schedule_pb2.GetScheduleRequest),
     _read("schedules/{id}/slots", schedule_pb2.ListSlotsRequest),
     _read("schedule-preview", schedule_pb2.GetSchedulePreviewRequest),
     _intent("schedule-set", schedule_pb2.SetScheduleRequest),
@@ -187,6 +192,7 @@ ROUTES = (
     Route("GET", _PROFILES, profile_pb2.ListProfilesRequest, Envelope.OK),
     Route("PUT", _PROFILES + "/{name}", profile_pb2.PutProfileRequest, Envelope.OK),
     Route("DELETE", _PROFILES + "/{name}", profile_pb2.DeleteProfileRequest, Envelope.OK),
+    Route("POST", _PROFILES + "/{name}/test", profile_pb2.TestProfileRequest, Envelope.OK),
     Route("GET", "/api/studio", studio_pb2.GetStudioSettingsRequest, Envelope.PLAIN),
     Route(
         "PUT",
@@ -197,6 +203,7 @@ ROUTES = (
     ),
     Route("POST", "/api/studio/test-connection", profile_pb2.TestConnectionRequest, Envelope.PLAIN),
     # Access
+    Route("GET", "/api/studio/caller", token_pb2.GetCallerRequest, Envelope.OK),
     Route("GET", "/api/studio/tokens", token_pb2.ListTokensRequest, Envelope.OK),
     _intent("token-create", token_pb2.CreateTokenRequest),
     _intent("token-revoke", token_pb2.RevokeTokenRequest),

@@ -23,11 +23,12 @@ _sym_db = _symbol_database.Default()
 
 
 from clawplane.v1 import options_pb2 as clawplane_dot_v1_dot_options__pb2
+from clawplane.v1 import run_pb2 as clawplane_dot_v1_dot_run__pb2
 from clawplane.v1 import status_pb2 as clawplane_dot_v1_dot_status__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63lawplane/v1/agent.proto\x12\x0c\x63lawplane.v1\x1a\x1a\x63lawplane/v1/options.proto\x1a\x19\x63lawplane/v1/status.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd9\x02\n\x05\x41gent\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12(\n\x05state\x18\x04 \x01(\x0e\x32\x19.clawplane.v1.Agent.State\x12\x13\n\x0bsession_key\x18\x05 \x01(\t\x12\x19\n\x11pending_approvals\x18\x06 \x01(\x05\x12\x38\n\x0elast_active_at\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x04\xe0\xf3\x18\x01\x12\x18\n\x05model\x18\x08 \x01(\tB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\"g\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x0e\n\nSTATE_IDLE\x10\x01\x12\x11\n\rSTATE_RUNNING\x10\x02\x12\x11\n\rSTATE_WAITING\x10\x03\x12\x11\n\rSTATE_OFFLINE\x10\x04\x42\x08\n\x06_model\"G\n\x11ListAgentsRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\r\n\x05limit\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"\x9d\x01\n\x12ListAgentsResponse\x12#\n\x06\x61gents\x18\x01 \x03(\x0b\x32\x13.clawplane.v1.Agent\x12\"\n\x0fnext_page_token\x18\x02 \x01(\tB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x12*\n\tfreshness\x18\x03 \x01(\x0b\x32\x17.clawplane.v1.FreshnessB\x12\n\x10_next_page_token\"9\n\x12\x43reateAgentRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x12\n\x04name\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\">\n\x13\x43reateAgentResponse\x12\x10\n\x08\x61gent_id\x18\x01 \x01(\t\x12\x15\n\x07payload\x18\x02 \x01(\x0c\x42\x04\xd8\xf3\x18\x01\"Q\n\x12RenameAgentRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x16\n\x08\x61gent_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x12\n\x04name\x18\x03 \x01(\tB\x04\xc0\xf3\x18\x01\",\n\x13RenameAgentResponse\x12\x15\n\x07payload\x18\x01 \x01(\x0c\x42\x04\xd8\xf3\x18\x01\"c\n\x14SetAgentModelRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x16\n\x08\x61gent_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x18\n\x05model\x18\x03 \x01(\tB\x04\xc0\xf3\x18\x01H\x00\x88\x01\x01\x42\x08\n\x06_model\";\n\x15SetAgentModelResponse\x12\x18\n\x05model\x18\x01 \x01(\tB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x42\x08\n\x06_model\"=\n\x12\x44\x65leteAgentRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x16\n\x08\x61gent_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\">\n\x13\x44\x65leteAgentResponse\x12\x10\n\x08trash_id\x18\x01 \x01(\t\x12\x15\n\x07payload\x18\x02 \x01(\x0c\x42\x04\xd8\xf3\x18\x01\x32\xf9\x03\n\x0c\x41gentService\x12Y\n\nListAgents\x12\x1f.clawplane.v1.ListAgentsRequest\x1a .clawplane.v1.ListAgentsResponse\"\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x01\x12\x61\n\x0b\x43reateAgent\x12 .clawplane.v1.CreateAgentRequest\x1a!.clawplane.v1.CreateAgentResponse\"\r\xc0\xf3\x18\x02\xc8\xf3\x18\x02\xd0\xf3\x18\xac\x02\x12`\n\x0bRenameAgent\x12 .clawplane.v1.RenameAgentRequest\x1a!.clawplane.v1.RenameAgentResponse\"\x0c\xc0\xf3\x18\x02\xc8\xf3\x18\x02\xd0\xf3\x18<\x12\x66\n\rSetAgentModel\x12\".clawplane.v1.SetAgentModelRequest\x1a#.clawplane.v1.SetAgentModelResponse\"\x0c\xc0\xf3\x18\x02\xc8\xf3\x18\x02\xd0\xf3\x18x\x12\x61\n\x0b\x44\x65leteAgent\x12 .clawplane.v1.DeleteAgentRequest\x1a!.clawplane.v1.DeleteAgentResponse\"\r\xc0\xf3\x18\x02\xc8\xf3\x18\x03\xd0\xf3\x18\xac\x02\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63lawplane/v1/agent.proto\x12\x0c\x63lawplane.v1\x1a\x1a\x63lawplane/v1/options.proto\x1a\x16\x63lawplane/v1/run.proto\x1a\x19\x63lawplane/v1/status.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x88\x03\n\x05\x41gent\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12(\n\x05state\x18\x04 \x01(\x0e\x32\x19.clawplane.v1.Agent.State\x12\x13\n\x0bsession_key\x18\x05 \x01(\t\x12\x19\n\x11pending_approvals\x18\x06 \x01(\x05\x12\x38\n\x0elast_active_at\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x04\xe0\xf3\x18\x01\x12\x18\n\x05model\x18\x08 \x01(\tB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x12-\n\x08last_run\x18\t \x01(\x0b\x32\x15.clawplane.v1.LastRunB\x04\xe0\xf3\x18\x01\"g\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x0e\n\nSTATE_IDLE\x10\x01\x12\x11\n\rSTATE_RUNNING\x10\x02\x12\x11\n\rSTATE_WAITING\x10\x03\x12\x11\n\rSTATE_OFFLINE\x10\x04\x42\x08\n\x06_model\"c\n\x07LastRun\x12\x0e\n\x06run_id\x18\x01 \x01(\t\x12\x13\n\x0bsession_key\x18\x02 \x01(\t\x12%\n\x05state\x18\x03 \x01(\x0e\x32\x16.clawplane.v1.RunState\x12\x0c\n\x04text\x18\x04 \x01(\t\"G\n\x11ListAgentsRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\r\n\x05limit\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"\x9d\x01\n\x12ListAgentsResponse\x12#\n\x06\x61gents\x18\x01 \x03(\x0b\x32\x13.clawplane.v1.Agent\x12\"\n\x0fnext_page_token\x18\x02 \x01(\tB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x12*\n\tfreshness\x18\x03 \x01(\x0b\x32\x17.clawplane.v1.FreshnessB\x12\n\x10_next_page_token\"9\n\x12\x43reateAgentRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x12\n\x04name\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\">\n\x13\x43reateAgentResponse\x12\x10\n\x08\x61gent_id\x18\x01 \x01(\t\x12\x15\n\x07payload\x18\x02 \x01(\x0c\x42\x04\xd8\xf3\x18\x01\"Q\n\x12RenameAgentRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x16\n\x08\x61gent_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x12\n\x04name\x18\x03 \x01(\tB\x04\xc0\xf3\x18\x01\",\n\x13RenameAgentResponse\x12\x15\n\x07payload\x18\x01 \x01(\x0c\x42\x04\xd8\xf3\x18\x01\"c\n\x14SetAgentModelRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x16\n\x08\x61gent_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x18\n\x05model\x18\x03 \x01(\tB\x04\xc0\xf3\x18\x01H\x00\x88\x01\x01\x42\x08\n\x06_model\";\n\x15SetAgentModelResponse\x12\x18\n\x05model\x18\x01 \x01(\tB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x42\x08\n\x06_model\"=\n\x12\x44\x65leteAgentRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x16\n\x08\x61gent_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\">\n\x13\x44\x65leteAgentResponse\x12\x10\n\x08trash_id\x18\x01 \x01(\t\x12\x15\n\x07payload\x18\x02 \x01(\x0c\x42\x04\xd8\xf3\x18\x01\x32\xf9\x03\n\x0c\x41gentService\x12Y\n\nListAgents\x12\x1f.clawplane.v1.ListAgentsRequest\x1a .clawplane.v1.ListAgentsResponse\"\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x01\x12\x61\n\x0b\x43reateAgent\x12 .clawplane.v1.CreateAgentRequest\x1a!.clawplane.v1.CreateAgentResponse\"\r\xc0\xf3\x18\x02\xc8\xf3\x18\x02\xd0\xf3\x18\xac\x02\x12`\n\x0bRenameAgent\x12 .clawplane.v1.RenameAgentRequest\x1a!.clawplane.v1.RenameAgentResponse\"\x0c\xc0\xf3\x18\x02\xc8\xf3\x18\x02\xd0\xf3\x18<\x12\x66\n\rSetAgentModel\x12\".clawplane.v1.SetAgentModelRequest\x1a#.clawplane.v1.SetAgentModelResponse\"\x0c\xc0\xf3\x18\x02\xc8\xf3\x18\x02\xd0\xf3\x18x\x12\x61\n\x0b\x44\x65leteAgent\x12 .clawplane.v1.DeleteAgentRequest\x1a!.clawplane.v1.DeleteAgentResponse\"\r\xc0\xf3\x18\x02\xc8\xf3\x18\x03\xd0\xf3\x18\xac\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,6 +39,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_AGENT'].fields_by_name['last_active_at']._serialized_options = b'\340\363\030\001'
   _globals['_AGENT'].fields_by_name['model']._loaded_options = None
   _globals['_AGENT'].fields_by_name['model']._serialized_options = b'\340\363\030\001'
+  _globals['_AGENT'].fields_by_name['last_run']._loaded_options = None
+  _globals['_AGENT'].fields_by_name['last_run']._serialized_options = b'\340\363\030\001'
   _globals['_LISTAGENTSRESPONSE'].fields_by_name['next_page_token']._loaded_options = None
   _globals['_LISTAGENTSRESPONSE'].fields_by_name['next_page_token']._serialized_options = b'\340\363\030\001'
   _globals['_CREATEAGENTREQUEST'].fields_by_name['name']._loaded_options = None
@@ -70,30 +73,32 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_AGENTSERVICE'].methods_by_name['SetAgentModel']._serialized_options = b'\300\363\030\002\310\363\030\002\320\363\030x'
   _globals['_AGENTSERVICE'].methods_by_name['DeleteAgent']._loaded_options = None
   _globals['_AGENTSERVICE'].methods_by_name['DeleteAgent']._serialized_options = b'\300\363\030\002\310\363\030\003\320\363\030\254\002'
-  _globals['_AGENT']._serialized_start=131
-  _globals['_AGENT']._serialized_end=476
-  _globals['_AGENT_STATE']._serialized_start=363
-  _globals['_AGENT_STATE']._serialized_end=466
-  _globals['_LISTAGENTSREQUEST']._serialized_start=478
-  _globals['_LISTAGENTSREQUEST']._serialized_end=549
-  _globals['_LISTAGENTSRESPONSE']._serialized_start=552
-  _globals['_LISTAGENTSRESPONSE']._serialized_end=709
-  _globals['_CREATEAGENTREQUEST']._serialized_start=711
-  _globals['_CREATEAGENTREQUEST']._serialized_end=768
-  _globals['_CREATEAGENTRESPONSE']._serialized_start=770
-  _globals['_CREATEAGENTRESPONSE']._serialized_end=832
-  _globals['_RENAMEAGENTREQUEST']._serialized_start=834
-  _globals['_RENAMEAGENTREQUEST']._serialized_end=915
-  _globals['_RENAMEAGENTRESPONSE']._serialized_start=917
-  _globals['_RENAMEAGENTRESPONSE']._serialized_end=961
-  _globals['_SETAGENTMODELREQUEST']._serialized_start=963
-  _globals['_SETAGENTMODELREQUEST']._serialized_end=1062
-  _globals['_SETAGENTMODELRESPONSE']._serialized_start=1064
-  _globals['_SETAGENTMODELRESPONSE']._serialized_end=1123
-  _globals['_DELETEAGENTREQUEST']._serialized_start=1125
-  _globals['_DELETEAGENTREQUEST']._serialized_end=1186
-  _globals['_DELETEAGENTRESPONSE']._serialized_start=1188
-  _globals['_DELETEAGENTRESPONSE']._serialized_end=1250
-  _globals['_AGENTSERVICE']._serialized_start=1253
-  _globals['_AGENTSERVICE']._serialized_end=1758
+  _globals['_AGENT']._serialized_start=155
+  _globals['_AGENT']._serialized_end=547
+  _globals['_AGENT_STATE']._serialized_start=434
+  _globals['_AGENT_STATE']._serialized_end=537
+  _globals['_LASTRUN']._serialized_start=549
+  _globals['_LASTRUN']._serialized_end=648
+  _globals['_LISTAGENTSREQUEST']._serialized_start=650
+  _globals['_LISTAGENTSREQUEST']._serialized_end=721
+  _globals['_LISTAGENTSRESPONSE']._serialized_start=724
+  _globals['_LISTAGENTSRESPONSE']._serialized_end=881
+  _globals['_CREATEAGENTREQUEST']._serialized_start=883
+  _globals['_CREATEAGENTREQUEST']._serialized_end=940
+  _globals['_CREATEAGENTRESPONSE']._serialized_start=942
+  _globals['_CREATEAGENTRESPONSE']._serialized_end=1004
+  _globals['_RENAMEAGENTREQUEST']._serialized_start=1006
+  _globals['_RENAMEAGENTREQUEST']._serialized_end=1087
+  _globals['_RENAMEAGENTRESPONSE']._serialized_start=1089
+  _globals['_RENAMEAGENTRESPONSE']._serialized_end=1133
+  _globals['_SETAGENTMODELREQUEST']._serialized_start=1135
+  _globals['_SETAGENTMODELREQUEST']._serialized_end=1234
+  _globals['_SETAGENTMODELRESPONSE']._serialized_start=1236
+  _globals['_SETAGENTMODELRESPONSE']._serialized_end=1295
+  _globals['_DELETEAGENTREQUEST']._serialized_start=1297
+  _globals['_DELETEAGENTREQUEST']._serialized_end=1358
+  _globals['_DELETEAGENTRESPONSE']._serialized_start=1360
+  _globals['_DELETEAGENTRESPONSE']._serialized_end=1422
+  _globals['_AGENTSERVICE']._serialized_start=1425
+  _globals['_AGENTSERVICE']._serialized_end=1930
 # @@protoc_insertion_point(module_scope)

@@ -1,6 +1,7 @@
 import datetime
 
 from clawplane.v1 import options_pb2 as _options_pb2
+from clawplane.v1 import run_pb2 as _run_pb2
 from clawplane.v1 import status_pb2 as _status_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
@@ -13,7 +14,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Agent(_message.Message):
-    __slots__ = ("profile", "agent_id", "name", "state", "session_key", "pending_approvals", "last_active_at", "model")
+    __slots__ = ("profile", "agent_id", "name", "state", "session_key", "pending_approvals", "last_active_at", "model", "last_run")
     class State(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         STATE_UNSPECIFIED: _ClassVar[Agent.State]
@@ -34,6 +35,7 @@ class Agent(_message.Message):
     PENDING_APPROVALS_FIELD_NUMBER: _ClassVar[int]
     LAST_ACTIVE_AT_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
+    LAST_RUN_FIELD_NUMBER: _ClassVar[int]
     profile: str
     agent_id: str
     name: str
@@ -42,7 +44,20 @@ class Agent(_message.Message):
     pending_approvals: int
     last_active_at: _timestamp_pb2.Timestamp
     model: str
-    def __init__(self, profile: _Optional[str] = ..., agent_id: _Optional[str] = ..., name: _Optional[str] = ..., state: _Optional[_Union[Agent.State, str]] = ..., session_key: _Optional[str] = ..., pending_approvals: _Optional[int] = ..., last_active_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., model: _Optional[str] = ...) -> None: ...
+    last_run: LastRun
+    def __init__(self, profile: _Optional[str] = ..., agent_id: _Optional[str] = ..., name: _Optional[str] = ..., state: _Optional[_Union[Agent.State, str]] = ..., session_key: _Optional[str] = ..., pending_approvals: _Optional[int] = ..., last_active_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., model: _Optional[str] = ..., last_run: _Optional[_Union[LastRun, _Mapping]] = ...) -> None: ...
+
+class LastRun(_message.Message):
+    __slots__ = ("run_id", "session_key", "state", "text")
+    RUN_ID_FIELD_NUMBER: _ClassVar[int]
+    SESSION_KEY_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    run_id: str
+    session_key: str
+    state: _run_pb2.RunState
+    text: str
+    def __init__(self, run_id: _Optional[str] = ..., session_key: _Optional[str] = ..., state: _Optional[_Union[_run_pb2.RunState, str]] = ..., text: _Optional[str] = ...) -> None: ...
 
 class ListAgentsRequest(_message.Message):
     __slots__ = ("profile", "limit", "page_token")

@@ -248,7 +248,7 @@ class GetJobResponse(_message.Message):
     def __init__(self, job: _Optional[_Union[Job, _Mapping]] = ...) -> None: ...
 
 class ListJobsRequest(_message.Message):
-    __slots__ = ("profile", "agent_id", "state", "chain_id", "schedule_id", "limit", "page_token")
+    __slots__ = ("profile", "agent_id", "state", "chain_id", "schedule_id", "limit", "page_token", "chained")
     PROFILE_FIELD_NUMBER: _ClassVar[int]
     AGENT_ID_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
@@ -256,6 +256,7 @@ class ListJobsRequest(_message.Message):
     SCHEDULE_ID_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    CHAINED_FIELD_NUMBER: _ClassVar[int]
     profile: str
     agent_id: str
     state: JobState
@@ -263,7 +264,8 @@ class ListJobsRequest(_message.Message):
     schedule_id: str
     limit: int
     page_token: str
-    def __init__(self, profile: _Optional[str] = ..., agent_id: _Optional[str] = ..., state: _Optional[_Union[JobState, str]] = ..., chain_id: _Optional[str] = ..., schedule_id: _Optional[str] = ..., limit: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+    chained: bool
+    def __init__(self, profile: _Optional[str] = ..., agent_id: _Optional[str] = ..., state: _Optional[_Union[JobState, str]] = ..., chain_id: _Optional[str] = ..., schedule_id: _Optional[str] = ..., limit: _Optional[int] = ..., page_token: _Optional[str] = ..., chained: _Optional[bool] = ...) -> None: ...
 
 class ListJobsResponse(_message.Message):
     __slots__ = ("jobs", "next_page_token")

@@ -28,6 +28,24 @@ EXEC_ROLE_CONSERVATIVE: ExecRole
 EXEC_ROLE_COLLABORATIVE: ExecRole
 EXEC_ROLE_AUTONOMOUS: ExecRole
 
+class GetPermissionsRequest(_message.Message):
+    __slots__ = ("profile", "agent_id")
+    PROFILE_FIELD_NUMBER: _ClassVar[int]
+    AGENT_ID_FIELD_NUMBER: _ClassVar[int]
+    profile: str
+    agent_id: str
+    def __init__(self, profile: _Optional[str] = ..., agent_id: _Optional[str] = ...) -> None: ...
+
+class GetPermissionsResponse(_message.Message):
+    __slots__ = ("command_mode", "web_access", "file_tools")
+    COMMAND_MODE_FIELD_NUMBER: _ClassVar[int]
+    WEB_ACCESS_FIELD_NUMBER: _ClassVar[int]
+    FILE_TOOLS_FIELD_NUMBER: _ClassVar[int]
+    command_mode: CommandMode
+    web_access: bool
+    file_tools: bool
+    def __init__(self, command_mode: _Optional[_Union[CommandMode, str]] = ..., web_access: _Optional[bool] = ..., file_tools: _Optional[bool] = ...) -> None: ...
+
 class UpdatePermissionsRequest(_message.Message):
     __slots__ = ("profile", "agent_id", "session_key", "command_mode", "web_access", "file_tools")
     PROFILE_FIELD_NUMBER: _ClassVar[int]

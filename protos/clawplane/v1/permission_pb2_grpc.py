@@ -35,6 +35,11 @@ class PermissionServiceStub:
         Args:
             channel: A grpc.Channel.
         """
+        self.GetPermissions = channel.unary_unary(
+                '/clawplane.v1.PermissionService/GetPermissions',
+                request_serializer=clawplane_dot_v1_dot_permission__pb2.GetPermissionsRequest.SerializeToString,
+                response_deserializer=clawplane_dot_v1_dot_permission__pb2.GetPermissionsResponse.FromString,
+                _registered_method=True)
         self.UpdatePermissions = channel.unary_unary(
                 '/clawplane.v1.PermissionService/UpdatePermissions',
                 request_serializer=clawplane_dot_v1_dot_permission__pb2.UpdatePermissionsRequest.SerializeToString,
@@ -50,6 +55,13 @@ class PermissionServiceStub:
 class PermissionServiceServicer:
     """Decides what an agent may do.
     """
+
+    def GetPermissions(self, request, context):
+        """Returns what an agent's settings come to. A session may have been given others.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
 
     def UpdatePermissions(self, request, context):
         """Sets whether an agent may run commands, use the web and use files, in all of its sessions. It
@@ -69,6 +81,11 @@ class PermissionServiceServicer:
 
 def add_PermissionServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'GetPermissions': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetPermissions,
+                    request_deserializer=clawplane_dot_v1_dot_permission__pb2.GetPermissionsRequest.FromString,
+                    response_serializer=clawplane_dot_v1_dot_permission__pb2.GetPermissionsResponse.SerializeToString,
+            ),
             'UpdatePermissions': grpc.unary_unary_rpc_method_handler(
                     servicer.UpdatePermissions,
                     request_deserializer=clawplane_dot_v1_dot_permission__pb2.UpdatePermissionsRequest.FromString,
@@ -90,6 +107,33 @@ def add_PermissionServiceServicer_to_server(servicer, server):
 class PermissionService:
     """Decides what an agent may do.
     """
+
+    @staticmethod
+    def GetPermissions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/clawplane.v1.PermissionService/GetPermissions',
+            clawplane_dot_v1_dot_permission__pb2.GetPermissionsRequest.SerializeToString,
+            clawplane_dot_v1_dot_permission__pb2.GetPermissionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
 
     @staticmethod
     def UpdatePermissions(request,

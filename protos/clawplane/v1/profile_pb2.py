@@ -27,7 +27,7 @@ from clawplane.v1 import status_pb2 as clawplane_dot_v1_dot_status__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x63lawplane/v1/profile.proto\x12\x0c\x63lawplane.v1\x1a\x1a\x63lawplane/v1/options.proto\x1a\x19\x63lawplane/v1/status.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xcd\x03\n\x07Profile\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0b\n\x03url\x18\x03 \x01(\t\x12\r\n\x05model\x18\x04 \x01(\t\x12\x11\n\thas_token\x18\x05 \x01(\x08\x12\x0f\n\x07\x64\x65\x66\x61ult\x18\x06 \x01(\x08\x12,\n\x06origin\x18\x07 \x01(\x0e\x32\x1c.clawplane.v1.Profile.Origin\x12$\n\x06status\x18\x08 \x01(\x0e\x32\x14.clawplane.v1.Status\x12\x19\n\x06reason\x18\t \x01(\tB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x12\x12\n\x05\x65rror\x18\n \x01(\tH\x01\x88\x01\x01\x12\x13\n\x06remedy\x18\x0b \x01(\tH\x02\x88\x01\x01\x12.\n\x0c\x63\x61pabilities\x18\x0c \x03(\x0e\x32\x18.clawplane.v1.Capability\x12\x0e\n\x06\x66older\x18\r \x01(\t\x12\x10\n\x08max_jobs\x18\x0e \x01(\x05\"\\\n\x06Origin\x12\x16\n\x12ORIGIN_UNSPECIFIED\x10\x00\x12\x10\n\x0cORIGIN_SAVED\x10\x01\x12\x11\n\rORIGIN_CONFIG\x10\x02\x12\x15\n\x11ORIGIN_DISCOVERED\x10\x03\x42\t\n\x07_reasonB\x08\n\x06_errorB\t\n\x07_remedy\"\x15\n\x13ListProfilesRequest\"?\n\x14ListProfilesResponse\x12\'\n\x08profiles\x18\x01 \x03(\x0b\x32\x15.clawplane.v1.Profile\"\xf4\x01\n\x11PutProfileRequest\x12\x12\n\x04name\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x11\n\x04kind\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x10\n\x03url\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x18\n\x05token\x18\x04 \x01(\tB\x04\xc8\xf3\x18\x01H\x02\x88\x01\x01\x12\x12\n\x05model\x18\x05 \x01(\tH\x03\x88\x01\x01\x12\x0f\n\x07\x64\x65\x66\x61ult\x18\x06 \x01(\x08\x12\x13\n\x06\x66older\x18\x07 \x01(\tH\x04\x88\x01\x01\x12\x15\n\x08max_jobs\x18\x08 \x01(\x05H\x05\x88\x01\x01\x42\x07\n\x05_kindB\x06\n\x04_urlB\x08\n\x06_tokenB\x08\n\x06_modelB\t\n\x07_folderB\x0b\n\t_max_jobs\"e\n\x12PutProfileResponse\x12&\n\x07profile\x18\x01 \x01(\x0b\x32\x15.clawplane.v1.Profile\x12\'\n\x08profiles\x18\x02 \x03(\x0b\x32\x15.clawplane.v1.Profile\"*\n\x14\x44\x65leteProfileRequest\x12\x12\n\x04name\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01\"@\n\x15\x44\x65leteProfileResponse\x12\'\n\x08profiles\x18\x01 \x03(\x0b\x32\x15.clawplane.v1.Profile\"$\n\x11\x44isconnectRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\"h\n\x12\x44isconnectResponse\x12&\n\x07summary\x18\x01 \x01(\x0b\x32\x15.clawplane.v1.Summary\x12*\n\tfreshness\x18\x02 \x01(\x0b\x32\x17.clawplane.v1.Freshness\"\xc2\x01\n\x15TestConnectionRequest\x12<\n\x07gateway\x18\x01 \x01(\x0b\x32+.clawplane.v1.TestConnectionRequest.Gateway\x12#\n\x10use_stored_token\x18\x02 \x01(\x08\x42\x04\xe8\xf3\x18\x01H\x00\x88\x01\x01\x1a\x31\n\x07Gateway\x12\x11\n\x03url\x18\x01 \x01(\tB\x04\xe8\xf3\x18\x01\x12\x13\n\x05token\x18\x02 \x01(\tB\x04\xc8\xf3\x18\x01\x42\x13\n\x11_use_stored_token\"\xa1\x02\n\x16TestConnectionResponse\x12\n\n\x02ok\x18\x01 \x01(\x08\x12.\n\nchecked_at\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x06reason\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x12\n\x05\x65rror\x18\x04 \x01(\tH\x01\x88\x01\x01\x12\x13\n\x06remedy\x18\x05 \x01(\tH\x02\x88\x01\x01\x12\x43\n\rstart_failure\x18\x06 \x01(\x0b\x32,.clawplane.v1.TestConnectionResponse.Failure\x1a(\n\x07\x46\x61ilure\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\tB\t\n\x07_reasonB\x08\n\x06_errorB\t\n\x07_remedy*\xfb\x01\n\nCapability\x12\x1a\n\x16\x43\x41PABILITY_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x43\x41PABILITY_CHAT\x10\x01\x12\x14\n\x10\x43\x41PABILITY_ABORT\x10\x02\x12\x18\n\x14\x43\x41PABILITY_APPROVALS\x10\x03\x12\x16\n\x12\x43\x41PABILITY_HISTORY\x10\x04\x12\x15\n\x11\x43\x41PABILITY_AGENTS\x10\x05\x12\x13\n\x0f\x43\x41PABILITY_CRON\x10\x06\x12\x15\n\x11\x43\x41PABILITY_MODELS\x10\x07\x12\x1a\n\x16\x43\x41PABILITY_PERMISSIONS\x10\x08\x12\x15\n\x11\x43\x41PABILITY_SKILLS\x10\t2\xf5\x03\n\x0eProfileService\x12_\n\x0cListProfiles\x12!.clawplane.v1.ListProfilesRequest\x1a\".clawplane.v1.ListProfilesResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x01\x12Y\n\nPutProfile\x12\x1f.clawplane.v1.PutProfileRequest\x1a .clawplane.v1.PutProfileResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x03\x12\x62\n\rDeleteProfile\x12\".clawplane.v1.DeleteProfileRequest\x1a#.clawplane.v1.DeleteProfileResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x03\x12Y\n\nDisconnect\x12\x1f.clawplane.v1.DisconnectRequest\x1a .clawplane.v1.DisconnectResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x03\x12h\n\x0eTestConnection\x12#.clawplane.v1.TestConnectionRequest\x1a$.clawplane.v1.TestConnectionResponse\"\x0b\x90\x02\x01\xc0\xf3\x18\x02\xc8\xf3\x18\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x63lawplane/v1/profile.proto\x12\x0c\x63lawplane.v1\x1a\x1a\x63lawplane/v1/options.proto\x1a\x19\x63lawplane/v1/status.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xcd\x03\n\x07Profile\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0b\n\x03url\x18\x03 \x01(\t\x12\r\n\x05model\x18\x04 \x01(\t\x12\x11\n\thas_token\x18\x05 \x01(\x08\x12\x0f\n\x07\x64\x65\x66\x61ult\x18\x06 \x01(\x08\x12,\n\x06origin\x18\x07 \x01(\x0e\x32\x1c.clawplane.v1.Profile.Origin\x12$\n\x06status\x18\x08 \x01(\x0e\x32\x14.clawplane.v1.Status\x12\x19\n\x06reason\x18\t \x01(\tB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x12\x12\n\x05\x65rror\x18\n \x01(\tH\x01\x88\x01\x01\x12\x13\n\x06remedy\x18\x0b \x01(\tH\x02\x88\x01\x01\x12.\n\x0c\x63\x61pabilities\x18\x0c \x03(\x0e\x32\x18.clawplane.v1.Capability\x12\x0e\n\x06\x66older\x18\r \x01(\t\x12\x10\n\x08max_jobs\x18\x0e \x01(\x05\"\\\n\x06Origin\x12\x16\n\x12ORIGIN_UNSPECIFIED\x10\x00\x12\x10\n\x0cORIGIN_SAVED\x10\x01\x12\x11\n\rORIGIN_CONFIG\x10\x02\x12\x15\n\x11ORIGIN_DISCOVERED\x10\x03\x42\t\n\x07_reasonB\x08\n\x06_errorB\t\n\x07_remedy\"\x15\n\x13ListProfilesRequest\"?\n\x14ListProfilesResponse\x12\'\n\x08profiles\x18\x01 \x03(\x0b\x32\x15.clawplane.v1.Profile\"\xf4\x01\n\x11PutProfileRequest\x12\x12\n\x04name\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x11\n\x04kind\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x10\n\x03url\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x18\n\x05token\x18\x04 \x01(\tB\x04\xc8\xf3\x18\x01H\x02\x88\x01\x01\x12\x12\n\x05model\x18\x05 \x01(\tH\x03\x88\x01\x01\x12\x0f\n\x07\x64\x65\x66\x61ult\x18\x06 \x01(\x08\x12\x13\n\x06\x66older\x18\x07 \x01(\tH\x04\x88\x01\x01\x12\x15\n\x08max_jobs\x18\x08 \x01(\x05H\x05\x88\x01\x01\x42\x07\n\x05_kindB\x06\n\x04_urlB\x08\n\x06_tokenB\x08\n\x06_modelB\t\n\x07_folderB\x0b\n\t_max_jobs\"e\n\x12PutProfileResponse\x12&\n\x07profile\x18\x01 \x01(\x0b\x32\x15.clawplane.v1.Profile\x12\'\n\x08profiles\x18\x02 \x03(\x0b\x32\x15.clawplane.v1.Profile\"K\n\x12TestProfileRequest\x12\x35\n\x06\x63hange\x18\x01 \x01(\x0b\x32\x1f.clawplane.v1.PutProfileRequestB\x04\xf0\xf3\x18\x01\"\xa6\x01\n\x13TestProfileResponse\x12\x11\n\tconnected\x18\x01 \x01(\x08\x12\x13\n\x06\x64\x65tail\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x13\n\x06reason\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x12\n\x05\x65rror\x18\x04 \x01(\tH\x02\x88\x01\x01\x12\x13\n\x06remedy\x18\x05 \x01(\tH\x03\x88\x01\x01\x42\t\n\x07_detailB\t\n\x07_reasonB\x08\n\x06_errorB\t\n\x07_remedy\"*\n\x14\x44\x65leteProfileRequest\x12\x12\n\x04name\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01\"@\n\x15\x44\x65leteProfileResponse\x12\'\n\x08profiles\x18\x01 \x03(\x0b\x32\x15.clawplane.v1.Profile\"$\n\x11\x44isconnectRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\"h\n\x12\x44isconnectResponse\x12&\n\x07summary\x18\x01 \x01(\x0b\x32\x15.clawplane.v1.Summary\x12*\n\tfreshness\x18\x02 \x01(\x0b\x32\x17.clawplane.v1.Freshness\"\xc2\x01\n\x15TestConnectionRequest\x12<\n\x07gateway\x18\x01 \x01(\x0b\x32+.clawplane.v1.TestConnectionRequest.Gateway\x12#\n\x10use_stored_token\x18\x02 \x01(\x08\x42\x04\xe8\xf3\x18\x01H\x00\x88\x01\x01\x1a\x31\n\x07Gateway\x12\x11\n\x03url\x18\x01 \x01(\tB\x04\xe8\xf3\x18\x01\x12\x13\n\x05token\x18\x02 \x01(\tB\x04\xc8\xf3\x18\x01\x42\x13\n\x11_use_stored_token\"\xa1\x02\n\x16TestConnectionResponse\x12\n\n\x02ok\x18\x01 \x01(\x08\x12.\n\nchecked_at\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x06reason\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x12\n\x05\x65rror\x18\x04 \x01(\tH\x01\x88\x01\x01\x12\x13\n\x06remedy\x18\x05 \x01(\tH\x02\x88\x01\x01\x12\x43\n\rstart_failure\x18\x06 \x01(\x0b\x32,.clawplane.v1.TestConnectionResponse.Failure\x1a(\n\x07\x46\x61ilure\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\tB\t\n\x07_reasonB\x08\n\x06_errorB\t\n\x07_remedy*\xfb\x01\n\nCapability\x12\x1a\n\x16\x43\x41PABILITY_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x43\x41PABILITY_CHAT\x10\x01\x12\x14\n\x10\x43\x41PABILITY_ABORT\x10\x02\x12\x18\n\x14\x43\x41PABILITY_APPROVALS\x10\x03\x12\x16\n\x12\x43\x41PABILITY_HISTORY\x10\x04\x12\x15\n\x11\x43\x41PABILITY_AGENTS\x10\x05\x12\x13\n\x0f\x43\x41PABILITY_CRON\x10\x06\x12\x15\n\x11\x43\x41PABILITY_MODELS\x10\x07\x12\x1a\n\x16\x43\x41PABILITY_PERMISSIONS\x10\x08\x12\x15\n\x11\x43\x41PABILITY_SKILLS\x10\t2\xd6\x04\n\x0eProfileService\x12_\n\x0cListProfiles\x12!.clawplane.v1.ListProfilesRequest\x1a\".clawplane.v1.ListProfilesResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x01\x12Y\n\nPutProfile\x12\x1f.clawplane.v1.PutProfileRequest\x1a .clawplane.v1.PutProfileResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x03\x12\x62\n\rDeleteProfile\x12\".clawplane.v1.DeleteProfileRequest\x1a#.clawplane.v1.DeleteProfileResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x03\x12Y\n\nDisconnect\x12\x1f.clawplane.v1.DisconnectRequest\x1a .clawplane.v1.DisconnectResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x03\x12_\n\x0bTestProfile\x12 .clawplane.v1.TestProfileRequest\x1a!.clawplane.v1.TestProfileResponse\"\x0b\x90\x02\x01\xc0\xf3\x18\x02\xc8\xf3\x18\x03\x12h\n\x0eTestConnection\x12#.clawplane.v1.TestConnectionRequest\x1a$.clawplane.v1.TestConnectionResponse\"\x0b\x90\x02\x01\xc0\xf3\x18\x02\xc8\xf3\x18\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,6 +40,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PUTPROFILEREQUEST'].fields_by_name['name']._serialized_options = b'\300\363\030\001'
   _globals['_PUTPROFILEREQUEST'].fields_by_name['token']._loaded_options = None
   _globals['_PUTPROFILEREQUEST'].fields_by_name['token']._serialized_options = b'\310\363\030\001'
+  _globals['_TESTPROFILEREQUEST'].fields_by_name['change']._loaded_options = None
+  _globals['_TESTPROFILEREQUEST'].fields_by_name['change']._serialized_options = b'\360\363\030\001'
   _globals['_DELETEPROFILEREQUEST'].fields_by_name['name']._loaded_options = None
   _globals['_DELETEPROFILEREQUEST'].fields_by_name['name']._serialized_options = b'\300\363\030\001'
   _globals['_TESTCONNECTIONREQUEST_GATEWAY'].fields_by_name['url']._loaded_options = None
@@ -56,10 +58,12 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PROFILESERVICE'].methods_by_name['DeleteProfile']._serialized_options = b'\300\363\030\002\310\363\030\003'
   _globals['_PROFILESERVICE'].methods_by_name['Disconnect']._loaded_options = None
   _globals['_PROFILESERVICE'].methods_by_name['Disconnect']._serialized_options = b'\300\363\030\002\310\363\030\003'
+  _globals['_PROFILESERVICE'].methods_by_name['TestProfile']._loaded_options = None
+  _globals['_PROFILESERVICE'].methods_by_name['TestProfile']._serialized_options = b'\220\002\001\300\363\030\002\310\363\030\003'
   _globals['_PROFILESERVICE'].methods_by_name['TestConnection']._loaded_options = None
   _globals['_PROFILESERVICE'].methods_by_name['TestConnection']._serialized_options = b'\220\002\001\300\363\030\002\310\363\030\003'
-  _globals['_CAPABILITY']._serialized_start=1778
-  _globals['_CAPABILITY']._serialized_end=2029
+  _globals['_CAPABILITY']._serialized_start=2024
+  _globals['_CAPABILITY']._serialized_end=2275
   _globals['_PROFILE']._serialized_start=133
   _globals['_PROFILE']._serialized_end=594
   _globals['_PROFILE_ORIGIN']._serialized_start=470
@@ -72,22 +76,26 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PUTPROFILEREQUEST']._serialized_end=929
   _globals['_PUTPROFILERESPONSE']._serialized_start=931
   _globals['_PUTPROFILERESPONSE']._serialized_end=1032
-  _globals['_DELETEPROFILEREQUEST']._serialized_start=1034
-  _globals['_DELETEPROFILEREQUEST']._serialized_end=1076
-  _globals['_DELETEPROFILERESPONSE']._serialized_start=1078
-  _globals['_DELETEPROFILERESPONSE']._serialized_end=1142
-  _globals['_DISCONNECTREQUEST']._serialized_start=1144
-  _globals['_DISCONNECTREQUEST']._serialized_end=1180
-  _globals['_DISCONNECTRESPONSE']._serialized_start=1182
-  _globals['_DISCONNECTRESPONSE']._serialized_end=1286
-  _globals['_TESTCONNECTIONREQUEST']._serialized_start=1289
-  _globals['_TESTCONNECTIONREQUEST']._serialized_end=1483
-  _globals['_TESTCONNECTIONREQUEST_GATEWAY']._serialized_start=1413
-  _globals['_TESTCONNECTIONREQUEST_GATEWAY']._serialized_end=1462
-  _globals['_TESTCONNECTIONRESPONSE']._serialized_start=1486
-  _globals['_TESTCONNECTIONRESPONSE']._serialized_end=1775
-  _globals['_TESTCONNECTIONRESPONSE_FAILURE']._serialized_start=1703
-  _globals['_TESTCONNECTIONRESPONSE_FAILURE']._serialized_end=1743
-  _globals['_PROFILESERVICE']._serialized_start=2032
-  _globals['_PROFILESERVICE']._serialized_end=2533
+  _globals['_TESTPROFILEREQUEST']._serialized_start=1034
+  _globals['_TESTPROFILEREQUEST']._serialized_end=1109
+  _globals['_TESTPROFILERESPONSE']._serialized_start=1112
+  _globals['_TESTPROFILERESPONSE']._serialized_end=1278
+  _globals['_DELETEPROFILEREQUEST']._serialized_start=1280
+  _globals['_DELETEPROFILEREQUEST']._serialized_end=1322
+  _globals['_DELETEPROFILERESPONSE']._serialized_start=1324
+  _globals['_DELETEPROFILERESPONSE']._serialized_end=1388
+  _globals['_DISCONNECTREQUEST']._serialized_start=1390
+  _globals['_DISCONNECTREQUEST']._serialized_end=1426
+  _globals['_DISCONNECTRESPONSE']._serialized_start=1428
+  _globals['_DISCONNECTRESPONSE']._serialized_end=1532
+  _globals['_TESTCONNECTIONREQUEST']._serialized_start=1535
+  _globals['_TESTCONNECTIONREQUEST']._serialized_end=1729
+  _globals['_TESTCONNECTIONREQUEST_GATEWAY']._serialized_start=1659
+  _globals['_TESTCONNECTIONREQUEST_GATEWAY']._serialized_end=1708
+  _globals['_TESTCONNECTIONRESPONSE']._serialized_start=1732
+  _globals['_TESTCONNECTIONRESPONSE']._serialized_end=2021
+  _globals['_TESTCONNECTIONRESPONSE_FAILURE']._serialized_start=1949
+  _globals['_TESTCONNECTIONRESPONSE_FAILURE']._serialized_end=1989
+  _globals['_PROFILESERVICE']._serialized_start=2278
+  _globals['_PROFILESERVICE']._serialized_end=2876
 # @@protoc_insertion_point(module_scope)

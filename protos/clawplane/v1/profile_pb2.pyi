@@ -115,6 +115,26 @@ class PutProfileResponse(_message.Message):
     profiles: _containers.RepeatedCompositeFieldContainer[Profile]
     def __init__(self, profile: _Optional[_Union[Profile, _Mapping]] = ..., profiles: _Optional[_Iterable[_Union[Profile, _Mapping]]] = ...) -> None: ...
 
+class TestProfileRequest(_message.Message):
+    __slots__ = ("change",)
+    CHANGE_FIELD_NUMBER: _ClassVar[int]
+    change: PutProfileRequest
+    def __init__(self, change: _Optional[_Union[PutProfileRequest, _Mapping]] = ...) -> None: ...
+
+class TestProfileResponse(_message.Message):
+    __slots__ = ("connected", "detail", "reason", "error", "remedy")
+    CONNECTED_FIELD_NUMBER: _ClassVar[int]
+    DETAIL_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    REMEDY_FIELD_NUMBER: _ClassVar[int]
+    connected: bool
+    detail: str
+    reason: str
+    error: str
+    remedy: str
+    def __init__(self, connected: _Optional[bool] = ..., detail: _Optional[str] = ..., reason: _Optional[str] = ..., error: _Optional[str] = ..., remedy: _Optional[str] = ...) -> None: ...
+
 class DeleteProfileRequest(_message.Message):
     __slots__ = ("name",)
     NAME_FIELD_NUMBER: _ClassVar[int]

@@ -55,6 +55,11 @@ class ProfileServiceStub:
                 request_serializer=clawplane_dot_v1_dot_profile__pb2.DisconnectRequest.SerializeToString,
                 response_deserializer=clawplane_dot_v1_dot_profile__pb2.DisconnectResponse.FromString,
                 _registered_method=True)
+        self.TestProfile = channel.unary_unary(
+                '/clawplane.v1.ProfileService/TestProfile',
+                request_serializer=clawplane_dot_v1_dot_profile__pb2.TestProfileRequest.SerializeToString,
+                response_deserializer=clawplane_dot_v1_dot_profile__pb2.TestProfileResponse.FromString,
+                _registered_method=True)
         self.TestConnection = channel.unary_unary(
                 '/clawplane.v1.ProfileService/TestConnection',
                 request_serializer=clawplane_dot_v1_dot_profile__pb2.TestConnectionRequest.SerializeToString,
@@ -96,8 +101,15 @@ class ProfileServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def TestProfile(self, request, context):
+        """Tries a profile as `PutProfile` would save it, and saves nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def TestConnection(self, request, context):
-        """Tries a gateway on a socket of its own, and saves nothing.
+        """The same for a gateway, as OpenClaw Studio's UI asks for it.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -125,6 +137,11 @@ def add_ProfileServiceServicer_to_server(servicer, server):
                     servicer.Disconnect,
                     request_deserializer=clawplane_dot_v1_dot_profile__pb2.DisconnectRequest.FromString,
                     response_serializer=clawplane_dot_v1_dot_profile__pb2.DisconnectResponse.SerializeToString,
+            ),
+            'TestProfile': grpc.unary_unary_rpc_method_handler(
+                    servicer.TestProfile,
+                    request_deserializer=clawplane_dot_v1_dot_profile__pb2.TestProfileRequest.FromString,
+                    response_serializer=clawplane_dot_v1_dot_profile__pb2.TestProfileResponse.SerializeToString,
             ),
             'TestConnection': grpc.unary_unary_rpc_method_handler(
                     servicer.TestConnection,
@@ -241,6 +258,33 @@ class ProfileService:
             '/clawplane.v1.ProfileService/Disconnect',
             clawplane_dot_v1_dot_profile__pb2.DisconnectRequest.SerializeToString,
             clawplane_dot_v1_dot_profile__pb2.DisconnectResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def TestProfile(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/clawplane.v1.ProfileService/TestProfile',
+            clawplane_dot_v1_dot_profile__pb2.TestProfileRequest.SerializeToString,
+            clawplane_dot_v1_dot_profile__pb2.TestProfileResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -50,6 +50,11 @@ class ScheduleServiceStub:
                 request_serializer=clawplane_dot_v1_dot_schedule__pb2.RunScheduleRequest.SerializeToString,
                 response_deserializer=clawplane_dot_v1_dot_schedule__pb2.RunScheduleResponse.FromString,
                 _registered_method=True)
+        self.GetSchedule = channel.unary_unary(
+                '/clawplane.v1.ScheduleService/GetSchedule',
+                request_serializer=clawplane_dot_v1_dot_schedule__pb2.GetScheduleRequest.SerializeToString,
+                response_deserializer=clawplane_dot_v1_dot_schedule__pb2.GetScheduleResponse.FromString,
+                _registered_method=True)
         self.ListSchedules = channel.unary_unary(
                 '/clawplane.v1.ScheduleService/ListSchedules',
                 request_serializer=clawplane_dot_v1_dot_schedule__pb2.ListSchedulesRequest.SerializeToString,
@@ -87,6 +92,13 @@ class ScheduleServiceServicer:
 
     def RunSchedule(self, request, context):
         """Submits a schedule's job now. That is no slot.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetSchedule(self, request, context):
+        """Returns one schedule, with its whole message.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -130,6 +142,11 @@ def add_ScheduleServiceServicer_to_server(servicer, server):
                     servicer.RunSchedule,
                     request_deserializer=clawplane_dot_v1_dot_schedule__pb2.RunScheduleRequest.FromString,
                     response_serializer=clawplane_dot_v1_dot_schedule__pb2.RunScheduleResponse.SerializeToString,
+            ),
+            'GetSchedule': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetSchedule,
+                    request_deserializer=clawplane_dot_v1_dot_schedule__pb2.GetScheduleRequest.FromString,
+                    response_serializer=clawplane_dot_v1_dot_schedule__pb2.GetScheduleResponse.SerializeToString,
             ),
             'ListSchedules': grpc.unary_unary_rpc_method_handler(
                     servicer.ListSchedules,
@@ -229,6 +246,33 @@ class ScheduleService:
             '/clawplane.v1.ScheduleService/RunSchedule',
             clawplane_dot_v1_dot_schedule__pb2.RunScheduleRequest.SerializeToString,
             clawplane_dot_v1_dot_schedule__pb2.RunScheduleResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetSchedule(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/clawplane.v1.ScheduleService/GetSchedule',
+            clawplane_dot_v1_dot_schedule__pb2.GetScheduleRequest.SerializeToString,
+            clawplane_dot_v1_dot_schedule__pb2.GetScheduleResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -35,6 +35,11 @@ class TokenServiceStub:
         Args:
             channel: A grpc.Channel.
         """
+        self.GetCaller = channel.unary_unary(
+                '/clawplane.v1.TokenService/GetCaller',
+                request_serializer=clawplane_dot_v1_dot_token__pb2.GetCallerRequest.SerializeToString,
+                response_deserializer=clawplane_dot_v1_dot_token__pb2.GetCallerResponse.FromString,
+                _registered_method=True)
         self.CreateToken = channel.unary_unary(
                 '/clawplane.v1.TokenService/CreateToken',
                 request_serializer=clawplane_dot_v1_dot_token__pb2.CreateTokenRequest.SerializeToString,
@@ -55,6 +60,13 @@ class TokenServiceStub:
 class TokenServiceServicer:
     """Named access tokens. Only their hashes are stored.
     """
+
+    def GetCaller(self, request, context):
+        """Says whose token made this call.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
 
     def CreateToken(self, request, context):
         """Makes a token. This is the only time that it is shown.
@@ -80,6 +92,11 @@ class TokenServiceServicer:
 
 def add_TokenServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'GetCaller': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetCaller,
+                    request_deserializer=clawplane_dot_v1_dot_token__pb2.GetCallerRequest.FromString,
+                    response_serializer=clawplane_dot_v1_dot_token__pb2.GetCallerResponse.SerializeToString,
+            ),
             'CreateToken': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateToken,
                     request_deserializer=clawplane_dot_v1_dot_token__pb2.CreateTokenRequest.FromString,
@@ -106,6 +123,33 @@ def add_TokenServiceServicer_to_server(servicer, server):
 class TokenService:
     """Named access tokens. Only their hashes are stored.
     """
+
+    @staticmethod
+    def GetCaller(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/clawplane.v1.TokenService/GetCaller',
+            clawplane_dot_v1_dot_token__pb2.GetCallerRequest.SerializeToString,
+            clawplane_dot_v1_dot_token__pb2.GetCallerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
 
     @staticmethod
     def CreateToken(request,

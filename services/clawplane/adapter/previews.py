@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from clawplane.adapter.cleaning import clean
 from clawplane.adapter.runtime import Runtime, expect
 from clawplane.core import openclaw
+from clawplane.core.cleaning import clean
 from clawplane.core.validation import page_size
 from clawplane.v1.status_pb2 import Freshness
 from clawplane.v1.transcript_pb2 import GetPreviewRequest, GetPreviewResponse, PreviewItem

@@ -80,6 +80,12 @@ class Profiles:
             )
         return request
 
+    def as_changed(self, request: PutProfileRequest) -> Profile:
+        old = self.all().get(request.name)
+        keys = (key for key in Profile.__struct_fields__ if request.HasField(key))
+        given = {key: getattr(request, key) for key in keys}
+        return _changed(request.name, old.profile if old else Profile(), given)
+
     async def stop(self, name: str) -> None:
         def edit(settings: Settings) -> None:
             settings.stopped = sorted({*settings.stopped, name})
@@ -89,10 +95,7 @@ class Profiles:
     async def put(self, request: PutProfileRequest) -> None:
         def edit(settings: Settings) -> None:
             name, old = request.name, self.all().get(request.name)
-            keys = (key for key in Profile.__struct_fields__ if request.HasField(key))
-            new = _changed(
-                name, old.profile if old else Profile(), {k: getattr(request, k) for k in keys}
-            )
+            new = self.as_changed(request)
             if not old or new != old.profile:
                 self._refuse_if_configured(name)
                 if not old and len(self.all()) >= MAX_PROFILES:

@@ -22,6 +22,7 @@ class Listed(openclaw.Shape):
     default_permission_mode: str | None = None
     thinking_options: list[str] | None = None
     thinking_default: str | None = None
+    permissions: openclaw.Json | None = None  # only for agents that Clawplane keeps
     model: object = None  # a name, or a table with `primary`
 
     @property

@@ -13,7 +13,9 @@ from clawplane.adapter import (
     agent_files,
     approvals,
     cron,
+    earlier,
     gateway_config,
+    granted,
     media,
     permissions,
     previews,
@@ -45,6 +47,7 @@ from clawplane.adapter.runtimes import Runtimes
 from clawplane.adapter.settings import SettingsFile
 from clawplane.adapter.studio import Studio
 from clawplane.adapter.trash import Trash
+from clawplane.adapter.trial import Trials
 from clawplane.core.addresses import ALL_PROFILES, split_address
 from clawplane.core.client import Client
 from clawplane.core.database import migrate, open_database
@@ -62,11 +65,12 @@ OnRuntime = Callable[[Runtime, Any], Awaitable[Message]]
 _ON_A_RUNTIME: tuple[OnRuntime, ...] = (
     *(agent_files.get_agent_file, agent_files.set_agent_file, media.get_media),
     *(gateway_config.get_config, gateway_config.list_models),
-    *(permissions.update_permissions, permissions.set_exec_approvals),
+    *(granted.get_permissions, permissions.update_permissions, permissions.set_exec_approvals),
     *(sessions.list_sessions, sessions.update_session, sessions.reset_session),
     *(skills.list_skills, skills.install_skill, skills.update_skill, skills.remove_skill),
     skills.set_skill_allowlist,
     *(transcripts.get_transcript, transcripts.get_chat_history, previews.get_preview),
+    earlier.list_earlier_turns,
 )
 # With no profile, these do not mean the default one.
 _OF_NO_ONE_PROFILE = (
@@ -119,6 +123,7 @@ async def running(options: Options, client: Client, address: str, key: str) -> A
         methods = service.methods(runs)
         for part in (
             Studio(settings, profiles, runtimes, device, options.unit),
+            Trials(profiles, device, options.unit),
             Budgets(runtimes, commons),
             Dispatch(runtimes, commons, runs, trash),
         ):

@@ -2,9 +2,8 @@
 
 import msgspec
 
-from clawplane.adapter import fleet
+from clawplane.adapter import fleet, trial
 from clawplane.adapter.discovery import NAME
-from clawplane.adapter.gateway.connecting import connected
 from clawplane.adapter.gateway.identity import Device
 from clawplane.adapter.profile import Profile, checked
 from clawplane.adapter.profiles import Profiles
@@ -89,9 +88,10 @@ class Studio:
             raise InvalidArgument(message, field="gateway.token")
         response = TestConnectionResponse(checked_at=to_timestamp(now_ms()))
         try:
-            profile = checked(NAME, Profile(url=url, token=token))
-            async with connected(profile, self._device, self._unit, remember=False):
-                response.ok = True
+            await trial.attempt(
+                checked(NAME, Profile(url=url, token=token)), self._device, self._unit
+            )
+            response.ok = True
         except Trouble as trouble:
             response.reason, response.remedy = trouble.reason, trouble.remedy
             response.error = f"{trouble.error} {trouble.remedy}"

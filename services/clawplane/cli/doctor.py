@@ -10,13 +10,10 @@ from typing import TypeVar
 
 import msgspec
 
-from clawplane.adapter import discovery, settings
+from clawplane.adapter import discovery, settings, trial
 from clawplane.adapter import store as adapter_store
 from clawplane.adapter.config import read_config
-from clawplane.adapter.direct import kinds
-from clawplane.adapter.direct.engine import Place
 from clawplane.adapter.gateway import identity
-from clawplane.adapter.gateway.connecting import connected
 from clawplane.adapter.profile import Profile
 from clawplane.adapter.profiles import Profiles
 from clawplane.adapter.trouble import Trouble
@@ -135,13 +132,7 @@ async def _ask_running_plane(client: Client) -> list[Finding]:
 async def _try_profiles(profiles: Profiles, device: identity.Device) -> list[Finding]:
     async def attempt(name: str, profile: Profile) -> Finding:
         try:
-            if profile.is_gateway:
-                async with connected(profile, device) as gateway:
-                    detail = f"{profile.url} speaks protocol {gateway.dialect.protocol}"
-            else:
-                async with kinds.engine_for(place := Place(profile, Path())) as engine:
-                    await kinds.probe(engine, place)
-                detail = f"{profile.url} answers" if profile.url else "built in"
+            detail = await trial.attempt(profile, device)
         except Trouble as trouble:
             return Finding(f"profile {name}", False, trouble.error, trouble.remedy)
         return Finding(f"profile {name}", True, detail)

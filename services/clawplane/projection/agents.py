@@ -6,12 +6,13 @@ from clawplane.core.addresses import ALL_PROFILES
 from clawplane.core.clock import to_timestamp
 from clawplane.core.paging import read_token, write_token
 from clawplane.core.validation import page_size
-from clawplane.projection import profiles
+from clawplane.projection import profiles, runs
 from clawplane.projection.queries import one_profile, select, take_page, where
-from clawplane.v1.agent_pb2 import Agent, ListAgentsRequest, ListAgentsResponse
+from clawplane.v1.agent_pb2 import Agent, LastRun, ListAgentsRequest, ListAgentsResponse
 from clawplane.v1.event_pb2 import RuntimeAgents
 from clawplane.v1.status_pb2 import STATUS_CONNECTED
 
+_LAST_TEXT = 200
 _OWN = "profile = agents.profile AND agent_id = lower(agents.agent_id)"
 
 
@@ -36,7 +37,7 @@ def replace(db: sqlite3.Connection, profile: str, roster: RuntimeAgents) -> None
 def list_agents(db: sqlite3.Connection, request: ListAgentsRequest) -> ListAgentsResponse:
     profile = profiles.resolve(db, request.profile or ALL_PROFILES)
     limit, skipped = page_size(request.limit, 1000, 5000), read_token(request.page_token, 0)
-    sql, values = where({"profile = ?": one_profile(profile)})
+    sql, values = where({"agents.profile = ?": one_profile(profile)})
     rows = select(
         db,
         f"""
@@ -44,9 +45,14 @@ def list_agents(db: sqlite3.Connection, request: ListAgentsRequest) -> ListAgent
             (SELECT count(*) FROM approvals WHERE {_OWN} AND ended_at IS NULL) AS pending,
             EXISTS (SELECT 1 FROM runs INDEXED BY runs_open WHERE {_OWN} AND ended_at IS NULL)
                 AS busy,
-            (SELECT updated_at FROM runs WHERE {_OWN} ORDER BY id DESC LIMIT 1) AS active_at
-        FROM agents JOIN profiles ON profiles.name = profile
-        WHERE {sql} ORDER BY profile, position LIMIT ? OFFSET ?
+            runs.updated_at AS active_at, runs.run_id, runs.session_key AS run_session,
+            {runs.SHOWN_STATE},
+            substr(coalesce(runs.error, draft, (
+                SELECT text FROM messages WHERE id = coalesce(reply_id, runs.id)
+            ), ''), 1, {_LAST_TEXT}) AS text
+        FROM agents JOIN profiles ON profiles.name = agents.profile
+            LEFT JOIN runs ON runs.id = (SELECT max(id) FROM runs WHERE {_OWN})
+        WHERE {sql} ORDER BY agents.profile, position LIMIT ? OFFSET ?
         """,
         *values,
         limit + 1,
@@ -74,4 +80,11 @@ def _agent(row: sqlite3.Row) -> Agent:
         model=row["model"],
         pending_approvals=row["pending"],
         last_active_at=to_timestamp(row["active_at"]),
+        last_run=row["run_id"]
+        and LastRun(
+            run_id=row["run_id"],
+            session_key=row["run_session"],
+            state=row["shown_state"],
+            text=row["text"],
+        ),
     )

@@ -54,6 +54,11 @@ def find(db: sqlite3.Connection, profile: str, approval_id: str) -> Approval | N
     return _approval(row) if row else None
 
 
+def brought_by(db: sqlite3.Connection, event_id: int) -> Approval | None:
+    row = select(db, "SELECT * FROM approvals WHERE id = ?", event_id).fetchone()
+    return _approval(row) if row else None
+
+
 def add(db: sqlite3.Connection, event_id: int, approval: Approval) -> None:
     db.execute(
         "INSERT INTO approvals (id, profile, approval_id, agent_id, session_key, run_id, state,"

@@ -4,7 +4,7 @@ import sqlite3
 
 from clawplane.core.addresses import ALL_PROFILES, split_address, unknown_profile
 from clawplane.core.clock import to_timestamp
-from clawplane.core.errors import ServiceUnavailable
+from clawplane.core.errors import InvalidArgument, ServiceUnavailable
 from clawplane.projection import log
 from clawplane.projection.queries import one_profile, select, where
 from clawplane.v1 import status_pb2
@@ -33,6 +33,12 @@ def replace(db: sqlite3.Connection, profiles: RuntimeProfiles) -> None:
         " ON CONFLICT DO UPDATE SET removed = 0, is_default = excluded.is_default",
         [(name, name == profiles.default, status_pb2.STATUS_STOPPED) for name in profiles.names],
     )
+
+
+def require_one(db: sqlite3.Connection, profile: str) -> str:
+    if (name := resolve(db, profile)) == ALL_PROFILES:
+        raise InvalidArgument("profile must name one profile here.", field="profile")
+    return name
 
 
 def connection_of(db: sqlite3.Connection, profile: str) -> Connection | None:

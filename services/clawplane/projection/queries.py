@@ -14,11 +14,11 @@ M = TypeVar("M", bound=Message)
 _PAGE_BYTES = 3 * 2**20
 
 
-def select(db: sqlite3.Connection, sql: str, *values: object) -> sqlite3.Cursor:
+def select(db: sqlite3.Connection, sql: str, *values: object, **named: object) -> sqlite3.Cursor:
     """Returns rows whose columns are read by name."""
     cursor = db.cursor()
     cursor.row_factory = sqlite3.Row
-    return cursor.execute(sql, values)
+    return cursor.execute(sql, named or values)
 
 
 def where(conditions: dict[str, object]) -> tuple[str, list[object]]:

@@ -24,12 +24,14 @@ _OPEN_STATES = (run_pb2.RUN_STATE_RUNNING, run_pb2.RUN_STATE_WAITING)
 # The most runs that one reconciliation takes on. The next one takes the rest.
 _MAX_OPEN_WORK = 2000
 
+SHOWN_STATE = f"""
+    CASE WHEN runs.ended_at IS NULL AND EXISTS (
+        SELECT 1 FROM approvals WHERE profile = runs.profile AND agent_id = runs.agent_id
+            AND run_id = runs.run_id AND ended_at IS NULL
+    ) THEN {run_pb2.RUN_STATE_WAITING} ELSE runs.state END AS shown_state
+"""
 _SELECT = f"""
-    SELECT runs.*,
-        CASE WHEN ended_at IS NULL AND EXISTS (
-            SELECT 1 FROM approvals WHERE profile = runs.profile AND agent_id = runs.agent_id
-                AND run_id = runs.run_id AND ended_at IS NULL
-        ) THEN {run_pb2.RUN_STATE_WAITING} ELSE state END AS shown_state,
+    SELECT runs.*, {SHOWN_STATE},
         (SELECT text FROM messages WHERE id = runs.id) AS message,
         coalesce(draft, (SELECT text FROM messages WHERE id = reply_id)) AS text
     FROM runs

@@ -8,7 +8,6 @@ from itertools import pairwise
 from pathlib import Path
 
 from clawplane.core import callers
-from clawplane.core.addresses import ALL_PROFILES
 from clawplane.core.database import Database, migrate, open_database
 from clawplane.core.errors import InvalidArgument, ServiceUnavailable
 from clawplane.core.files import exclusive
@@ -29,6 +28,7 @@ from clawplane.projection import (
     store,
     tokens,
     transcripts,
+    turns,
     usage,
 )
 from clawplane.projection.feed import Feed
@@ -43,6 +43,7 @@ from clawplane.v1 import (
     status_pb2,
     token_pb2,
     transcript_pb2,
+    turn_pb2,
     usage_pb2,
 )
 from clawplane.v1.options_pb2 import OWNER_PROJECTION
@@ -238,6 +239,9 @@ class Projection:
     ) -> log_pb2.ListMessagesResponse:
         return await self._read(transcripts.list_messages, request)
 
+    async def list_turns(self, request: turn_pb2.ListTurnsRequest) -> turn_pb2.ListTurnsResponse:
+        return await self._read(turns.list_turns, request)
+
     async def list_heard_sessions(
         self, request: log_pb2.ListHeardSessionsRequest
     ) -> log_pb2.ListHeardSessionsResponse:
@@ -255,8 +259,7 @@ class Projection:
     async def import_events(
         self, request: event_pb2.ImportEventsRequest
     ) -> event_pb2.ImportEventsResponse:
-        if await self._read(profiles.resolve, request.profile) == ALL_PROFILES:
-            raise InvalidArgument("profile must name one profile here.", field="profile")
+        await self._read(profiles.require_one, request.profile)
         if any(earlier.id >= later.id for earlier, later in pairwise(request.events)):
             raise InvalidArgument("The ids of events must rise.", field="events")
         appended = await self._feed.append(partial(Writer.import_events, request=request))
@@ -264,6 +267,10 @@ class Projection:
             added=len(request.events) - len(appended.repeats),
             through=await self._read(imported_through, request),
         )
+
+    async def get_caller(self, request: token_pb2.GetCallerRequest) -> token_pb2.GetCallerResponse:
+        name, role = callers.current.get()
+        return token_pb2.GetCallerResponse(name=name, role=role, head=await self._read(log.head))
 
     async def create_token(
         self, request: token_pb2.CreateTokenRequest

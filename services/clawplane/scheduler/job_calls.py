@@ -87,6 +87,7 @@ class JobCalls:
         filters = (
             request.chain_id and f"chain:{request.chain_id}",
             request.schedule_id and f"schedule:{request.schedule_id}",
+            request.chained and "chained",
             request.state != job_pb2.JOB_STATE_DONE and _state_filter(request.state),
             await self._fleet.filter_for(request.profile, request.agent_id),
             _state_filter(request.state),

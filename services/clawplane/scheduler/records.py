@@ -112,6 +112,7 @@ class Job(Record, frozen=True):
             f"agent:{order.address}",
             f"profile:{order.profile}",
             order.chain and f"chain:{order.chain.id}",
+            order.chain and "chained",
             order.schedule_id and f"schedule:{order.schedule_id}",
         )
         return ("jobs", *(f"jobs:{name}" for name in filters if name))

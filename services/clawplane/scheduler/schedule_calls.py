@@ -33,6 +33,13 @@ class ScheduleCalls:
         )
         return pb.RunScheduleResponse(job_id=job.id)
 
+    async def get_schedule(self, request: pb.GetScheduleRequest) -> pb.GetScheduleResponse:
+        (schedule,) = await self._replica.read(Schedule, [request.id])
+        if schedule is None:
+            raise schedules.not_found(request.id)
+        (shown,) = await self._reader.schedules([schedule], reading.WHOLE)
+        return pb.GetScheduleResponse(schedule=shown)
+
     async def list_schedules(self, request: pb.ListSchedulesRequest) -> pb.ListSchedulesResponse:
         narrowed = await self._fleet.filter_for(request.profile, request.agent_id)
         name, limit = f"schedules:{narrowed}".rstrip(":"), page_size(request.limit, 50, 200)

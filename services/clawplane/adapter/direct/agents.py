@@ -3,6 +3,7 @@
 import asyncio
 from itertools import chain, count
 
+import msgspec
 from msgspec.structs import replace
 
 from clawplane.adapter.direct.engine import Builtin, Catalog
@@ -45,6 +46,7 @@ class Agents:
                 agent.id,
                 agent.name or self._builtin[agent.id].name,
                 model={"primary": self.model_of(agent.id)},
+                permissions=msgspec.to_builtins(agent.permissions),
             )
             for agent in agents
         ]

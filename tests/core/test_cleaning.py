@@ -1,6 +1,6 @@
 import pytest
 
-from clawplane.adapter.cleaning import clean
+from clawplane.core.cleaning import clean
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,174 @@
+import { useSignal } from "@preact/signals";
+import { Download, KeyRound, Power, Puzzle, Trash2 } from "lucide-preact";
+import { intent, read } from "../api/http";
+import type { Agent, ListSkillsResponse, Skill } from "../api/schema";
+import { toast, useAction } from "../state/action";
+import { findProfile } from "../state/fleet";
+import { can } from "../state/link";
+import { Button } from "../ui/buttons";
+import { confirm, FormDialog, openDialog } from "../ui/dialog";
+import { Field, Switch } from "../ui/form";
+import { Badge } from "../ui/marks";
+import { Menu } from "../ui/menu";
+import { Empty, Loaded } from "../ui/states";
+import { type TabProps, useFromRuntime } from "./tab";
+
+/** With what else a gateway says of it. */
+interface Described extends Skill {
+  blockedByAgentFilter?: boolean;
+  primaryEnv?: string;
+  missing?: Record<string, string[]>;
+  install?: { id: string; label: string }[];
+}
+type Listing = Omit<ListSkillsResponse, "skills"> & { skills: Described[] };
+
+const REMOVABLE = ["openclaw-managed", "openclaw-workspace"];
+
+export function Skills({ agent }: TabProps) {
+  const { profile, agentId } = agent;
+  const load = (): Promise<Listing> => read("skills/status", { profile, agentId });
+  const listing = useFromRuntime(agent, [], load);
+  const filter = useSignal("");
+  const { busy, run } = useAction();
+
+  /** One change at a time, as each states the agent's whole list. */
+  const allow = (names?: string[]) =>
+    run(async () => {
+      const mode = names ? (names.length ? "allowlist" : "none") : "all";
+      await intent("agent-skills-allowlist", { profile, agentId, mode, skillNames: names });
+      await listing.refresh();
+    });
+
+  function view(found: Listing) {
+    const { skills } = found;
+    if (!skills.length) return <Empty icon={Puzzle} title="The gateway has no skills" />;
+    const allowed = skills.filter((s) => !s.blockedByAgentFilter).map((s) => s.name);
+    const wanted = filter.value.toLowerCase();
+    const shown = skills
+      .filter((skill) => `${skill.name} ${skill.description}`.toLowerCase().includes(wanted))
+      .sort((a, b) => Number(lacks(a).length > 0) - Number(lacks(b).length > 0));
+    return (
+      <div class="stack" aria-busy={busy}>
+        <div class="toolbar">
+          <input
+            type="search"
+            aria-label="Filter skills"
+            placeholder="Filter skills"
+            value={filter.value}
+            onInput={(event) => {
+              filter.value = event.currentTarget.value;
+            }}
+          />
+          {can("admin") && (
+            <div class="row end grow">
+              <Button onClick={() => allow()}>Allow all</Button>
+              <Button onClick={() => allow([])}>Allow none</Button>
+            </div>
+          )}
+        </div>
+        <ul class="list">
+          {shown.map((skill) => {
+            const others = allowed.filter((name) => name !== skill.name);
+            const toggle = (on: boolean) => allow(on ? [...others, skill.name] : others);
+            return <Row key={skill.name} {...{ agent, skill, found, toggle }} />;
+          })}
+        </ul>
+      </div>
+    );
+  }
+  return <Loaded from={listing}>{view}</Loaded>;
+}
+
+function lacks(skill: Described): string[] {
+  return Object.values(skill.missing ?? {}).flat();
+}
+
+interface RowProps {
+  agent: Agent;
+  skill: Described;
+  found: Listing;
+  toggle: (on: boolean) => unknown;
+}
+
+function Row({ agent: { profile, agentId }, skill, found, toggle }: RowProps) {
+  const { name, skillKey, disabled } = skill;
+  const install = (installId: string, label: string) =>
+    confirm(`${label}?`, "This runs on the gateway's host.", "Install", async () => {
+      await intent("skills-install", { profile, agentId, name, installId });
+      toast({ text: `Installed what ${name} needs.` });
+    });
+  const { workspaceDir, managedSkillsDir } = found;
+  const { source, baseDir } = skill;
+  const remove = () =>
+    confirm(`Remove ${name}?`, "Its folder moves to the gateway's trash.", "Remove", () =>
+      intent("skills-remove", {
+        profile,
+        skillKey,
+        source,
+        baseDir,
+        workspaceDir,
+        managedSkillsDir,
+      }),
+    );
+  const choices = () => [
+    ...(lacks(skill).length ? (skill.install ?? []) : []).map(({ id, label }) => ({
+      label: `${label}…`,
+      icon: Download,
+      choose: () => install(id, label),
+    })),
+    !!skill.primaryEnv && {
+      label: "Set its key…",
+      icon: KeyRound,
+      choose: () => openDialog(<SkillKey profile={profile} skill={skill} />),
+    },
+    {
+      label: `Turn ${disabled ? "on" : "off"} for all agents`,
+      icon: Power,
+      choose: () => intent("skills-update", { profile, skillKey, enabled: disabled }),
+    },
+    REMOVABLE.includes(source) &&
+      !!findProfile(profile)?.folder && {
+        label: "Remove…",
+        icon: Trash2,
+        danger: true,
+        choose: remove,
+      },
+  ];
+  return (
+    <li class="setting">
+      <div class="grow">
+        <div class="row wrap">
+          <strong>{name}</strong>
+          {disabled && <Badge state="disabled">Off for all agents</Badge>}
+          {lacks(skill).length > 0 && <span class="faint">Needs {lacks(skill).join(", ")}</span>}
+        </div>
+        <p class="muted brief">{skill.description}</p>
+      </div>
+      {can("admin") ? (
+        <>
+          <Switch label={name} on={!skill.blockedByAgentFilter} onChange={toggle} />
+          <Menu label={`Actions for ${name}`} choices={choices} />
+        </>
+      ) : (
+        <span>{skill.blockedByAgentFilter ? "Off" : "On"}</span>
+      )}
+    </li>
+  );
+}
+
+function SkillKey({ profile, skill }: { profile: string; skill: Described }) {
+  const key = useSignal("");
+  const save = () =>
+    intent("skills-update", { profile, skillKey: skill.skillKey, apiKey: key.value.trim() });
+  return (
+    <FormDialog title={`The key for ${skill.name}`} submit="Save" onSubmit={save}>
+      <Field
+        label={skill.primaryEnv ?? "Key"}
+        type="password"
+        value={key}
+        required
+        hint="The gateway stores it, for all its agents."
+      />
+    </FormDialog>
+  );
+}

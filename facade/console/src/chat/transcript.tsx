@@ -1,0 +1,147 @@
+// The scrolling part of a chat: its turns, and the messages that wait.
+
+import type { Signal } from "@preact/signals";
+import { ArrowDown, MessageSquare } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { intent } from "../api/http";
+import { can } from "../state/link";
+import { Button } from "../ui/buttons";
+import { agentName } from "../ui/marks";
+import { Empty, Loaded, Loading } from "../ui/states";
+import type { Conversation, View } from "./conversation";
+import { discard, drafts, keyOf, type Letter, outbox } from "./outbox";
+import { useScrolling } from "./scrolling";
+import { Bubble, TurnView } from "./turn";
+
+// No event says when the reason that a job waits for changes.
+const REASON_MS = 2000;
+
+export function Transcript({ conversation, at }: { conversation: Conversation; at?: number }) {
+  const view = conversation.data.value;
+  const waits = Boolean(view?.waiting.length);
+  const landed = useRef(!at);
+
+  useLayoutEffect(() => {
+    if (landed.current || !view) return;
+    landed.current = true;
+    const found = document.querySelector(".found");
+    if (found) found.scrollIntoView({ block: "center" });
+    else conversation.following = !view.newer;
+  });
+  const { box, onScroll, away } = useScrolling(conversation);
+  useEffect(() => {
+    const poll = waits ? setInterval(() => conversation.refresh(), REASON_MS) : undefined;
+    return () => clearInterval(poll);
+  }, [conversation, waits]);
+
+  const { place } = conversation;
+  const older = view && conversation.hasOlder(view);
+  return (
+    <div class="transcript">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls by keyboard */}
+      <div class="scroll" ref={box} onScroll={onScroll} tabIndex={0} role="log" aria-live="off">
+        <div class="turns">
+          {older && (view.older === true || !view.turns.length) && <Loading />}
+          {view?.turns.map((turn, n) => (
+            <TurnView
+              key={turn.position}
+              turn={turn}
+              conversation={conversation}
+              at={at}
+              last={n === view.turns.length - 1 && !view.newer}
+              resetAfter={turn.position === view.forgottenThrough}
+            />
+          ))}
+          <Loaded from={conversation}>
+            {(view) =>
+              view.newer ? (
+                <Loading />
+              ) : (
+                <Waiting conversation={conversation} view={view}>
+                  {!view.turns.length && !older && (
+                    <Empty icon={MessageSquare} title="No messages yet">
+                      {can("operator") && <p>Say something to {agentName(place)}.</p>}
+                    </Empty>
+                  )}
+                </Waiting>
+              )
+            }
+          </Loaded>
+        </div>
+      </div>
+      <ToEnd away={away} conversation={conversation} />
+    </div>
+  );
+}
+
+function ToEnd({ away, conversation }: { away: Signal<boolean>; conversation: Conversation }) {
+  return (
+    away.value && (
+      <div class="to-end">
+        <Button icon={ArrowDown} onClick={() => void conversation.jumpToEnd()}>
+          Latest
+        </Button>
+      </div>
+    )
+  );
+}
+
+/** Its children stand in when nothing waits. */
+function Waiting(props: { conversation: Conversation; view: View; children: ComponentChildren }) {
+  const { waiting, turns } = props.view;
+  const shown = new Set([...waiting, ...turns].map((item) => item.jobId));
+  const own = outbox.value.filter(
+    (letter) => keyOf(letter.place) === keyOf(props.conversation.place),
+  );
+  const seen = own.filter((letter) => letter.jobId && shown.has(letter.jobId));
+  const letters = own.filter((letter) => !seen.includes(letter));
+  useLayoutEffect(() => seen.forEach(discard));
+  if (!waiting.length && !letters.length) return props.children;
+  return (
+    <>
+      {waiting.map(({ jobId, message, reason }) => (
+        <div key={jobId} class="queued">
+          <Bubble text={message} />
+          <div class="row end faint">
+            {reason ? `Queued. ${reason}` : "Sending…"}
+            {reason && can("operator") && (
+              <Button tone="quiet" onClick={() => intent("job-cancel", { jobId })}>
+                Cancel
+              </Button>
+            )}
+          </div>
+        </div>
+      ))}
+      {letters.map((letter) => (
+        <Unsent key={letter.key} letter={letter} />
+      ))}
+    </>
+  );
+}
+
+function Unsent({ letter }: { letter: Letter }) {
+  function edit() {
+    const key = keyOf(letter.place);
+    const text = [letter.message, drafts.value[key]].filter(Boolean).join("\n\n");
+    drafts.value = { ...drafts.value, [key]: text };
+    discard(letter);
+  }
+  return (
+    <div class="queued">
+      <Bubble text={letter.message} />
+      {letter.refused ? (
+        <div class="row end bad" role="alert">
+          Not sent. {letter.trouble}
+          <Button tone="quiet" onClick={edit}>
+            Edit
+          </Button>
+        </div>
+      ) : (
+        <div class="row end faint">
+          {letter.trouble ? `${letter.trouble} This will be sent when it can be.` : "Sending…"}
+        </div>
+      )}
+    </div>
+  );
+}

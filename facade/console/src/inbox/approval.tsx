@@ -1,0 +1,76 @@
+import { ShieldQuestionMark } from "lucide-preact";
+import { intent } from "../api/http";
+import type { Approval } from "../api/schema";
+import { duration } from "../format";
+import { useAction } from "../state/action";
+import { now, second } from "../state/clock";
+import { can } from "../state/link";
+import { Button } from "../ui/buttons";
+import { AgentLink, Badge, Command } from "../ui/marks";
+
+type Decision = Approval["allowedDecisions"][number];
+
+const DECISIONS: [Decision, string][] = [
+  ["deny", "Deny"],
+  ["allow-always", "Always allow"],
+  ["allow-once", "Allow once"],
+];
+const URGENT_MS = 60_000;
+
+/** In a chat, the agent goes without saying. */
+export function ApprovalCard({ approval, named }: { approval: Approval; named?: boolean }) {
+  const { id, profile, state, cwd, reason, expiresAt } = approval;
+  const { busy, run } = useAction();
+  const open = state === "pending";
+  const answer = (decision: Decision) =>
+    void run(() => intent("exec-approval-resolve", { profile, id, decision }));
+  return (
+    <section class={open ? "card approval open" : "card approval"} aria-label="Approval">
+      <div class="row">
+        {named ? (
+          <AgentLink agent={approval} />
+        ) : (
+          <strong class="row">
+            <ShieldQuestionMark /> {open ? "May it run this?" : "It asked to run this"}
+          </strong>
+        )}
+        <div class="row end grow">
+          {open ? expiresAt && <TimeLeft until={expiresAt} /> : <Outcome approval={approval} />}
+        </div>
+      </div>
+      <Command text={approval.command} />
+      {(cwd || reason) && <p class="faint">{reason ?? `In ${cwd}`}</p>}
+      {open && can("operator") && (
+        <div class="row end wrap">
+          {DECISIONS.filter(([own]) => approval.allowedDecisions.includes(own)).map(
+            ([decision, label]) => (
+              <Button
+                key={decision}
+                tone={decision === "allow-once" ? "primary" : undefined}
+                busy={busy}
+                onClick={() => answer(decision)}
+              >
+                {label}
+              </Button>
+            ),
+          )}
+        </div>
+      )}
+    </section>
+  );
+}
+
+export function Outcome({ approval }: { approval: Approval }) {
+  const always = approval.decision === "allow-always";
+  return <Badge state={approval.state}>{always ? "Always allowed" : undefined}</Badge>;
+}
+
+function TimeLeft({ until }: { until: string }) {
+  second.value;
+  const left = Date.parse(until) - now();
+  return (
+    <time dateTime={until} class={left < URGENT_MS ? "bad" : "muted"}>
+      {left > 0 ? `${duration(left)} left` : "Expiring"}
+    </time>
+  );
+}

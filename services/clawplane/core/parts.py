@@ -1,0 +1,39 @@
+"""Makes the parts of a turn from what a runtime said, for the log and a history alike. No I/O."""
+
+import re
+from collections.abc import Iterator
+
+import msgspec
+
+from clawplane.core import openclaw
+from clawplane.v1.turn_pb2 import Part
+
+_TOOL_LENGTH = 8000
+_MOST_IMAGES = 20
+_MEDIA = re.compile(r"^ {0,3}MEDIA:[ \t]*(\S.*\.(?:png|jpe?g|gif|webp))[ \t\r]*$", re.I | re.M)
+_FENCED = re.compile(r"^ {0,3}```.*?(?:^ {0,3}```|\Z)", re.M | re.S)
+
+
+def images_in(text: str) -> Iterator[Part]:
+    """A gateway takes `MEDIA:` lines out of its `chat` events, and leaves them in its messages."""
+    for path in _MEDIA.findall(_FENCED.sub("", text))[:_MOST_IMAGES]:
+        yield Part(kind=Part.KIND_IMAGE, text=path)
+
+
+def without_images(text: str) -> str:
+    paths = {part.text for part in images_in(text)}
+    return _MEDIA.sub(lambda line: "" if line[1] in paths else line[0], text).strip()
+
+
+def tool_arguments(raw: msgspec.Raw) -> str:
+    return _cut(bytes(raw).decode())
+
+
+def tool_result(raw: msgspec.Raw) -> str:
+    result = openclaw.read(raw, openclaw.Message)
+    text = result.text if result and result.content is not None else openclaw.read(raw, str)
+    return _cut(bytes(raw).decode() if text is None else text)
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _TOOL_LENGTH else text[: _TOOL_LENGTH - 1] + "…"

@@ -1,0 +1,109 @@
+"""What a run did on the way to its reply, read from its events when someone asks.
+
+A read model would cost every tool event a write, and few of them are ever looked at.
+"""
+
+import sqlite3
+from dataclasses import dataclass, field
+
+import msgspec
+
+from clawplane.core import openclaw, parts
+from clawplane.core.documents import body_of
+from clawplane.core.paging import LAST_ID
+from clawplane.projection import approvals
+from clawplane.projection.entries import payload_of, read_entry
+from clawplane.v1.event_pb2 import RunStarted
+from clawplane.v1.turn_pb2 import Part
+
+_MOST_STEPS = 1000
+_TOOL_BYTES = 2**20
+# Protocol 3 may report a message just after its run has ended.
+_LATE_EVENTS = 20
+
+# Newest first. Of the deltas, which can be thousands, only thoughts are wanted.
+_EVENTS = f"""
+    SELECT id, type, document FROM events WHERE id IN (
+        SELECT id FROM events WHERE agent_id = :agent_id AND profile = :profile
+            AND id BETWEEN :id AND :end
+        UNION ALL SELECT * FROM (
+            SELECT id FROM events WHERE agent_id = :agent_id AND profile = :profile AND id > :end
+            ORDER BY id LIMIT {_LATE_EVENTS}
+        )
+    ) AND run_id = :run_id AND (NOT streamed OR instr(document, CAST('"thinking"' AS BLOB)))
+    ORDER BY id DESC
+"""
+
+
+class _ToolData(openclaw.StreamData):
+    args: msgspec.Raw = msgspec.Raw(b"")
+    result: msgspec.Raw = msgspec.Raw(b"")
+
+
+class _Streamed(openclaw.Shape):
+    data: _ToolData
+
+
+@dataclass
+class Steps:
+    started: RunStarted = field(default_factory=RunStarted)
+    parts: list[Part] = field(default_factory=list)
+    _tools: dict[str, Part] = field(default_factory=dict)
+    _images: set[str] = field(default_factory=set)
+    _thought: str = ""
+    _bytes: int = 0
+
+    def think(self, event_id: int, text: str) -> None:
+        """Each delta repeats the thought so far, so one that a later one holds is passed over."""
+        if text.strip() not in self._thought:
+            self._thought = text
+            self.parts.append(Part(id=event_id, kind=Part.KIND_THINKING, text=text.strip()))
+
+    def call(self, event_id: int, data: _ToolData) -> None:
+        key = data.tool_call_id or str(event_id)
+        if (part := self._tools.get(key)) is None:
+            part = self._tools[key] = Part(kind=Part.KIND_TOOL)
+            self.parts.append(part)
+        part.id, part.tool.name = event_id, data.name or part.tool.name
+        self._bytes -= part.tool.ByteSize()
+        if data.phase == "result":
+            part.tool.finished, part.tool.failed = True, bool(data.is_error)
+        if self._bytes < _TOOL_BYTES:
+            part.tool.arguments = parts.tool_arguments(data.args) or part.tool.arguments
+            part.tool.result = parts.tool_result(data.result) or part.tool.result
+        self._bytes += part.tool.ByteSize()
+
+    def show(self, event_id: int, text: str) -> None:
+        for image in parts.images_in(text):
+            if image.text not in self._images:
+                self._images.add(image.text)
+                image.id = event_id
+                self.parts.append(image)
+
+
+def of_run(db: sqlite3.Connection, run: sqlite3.Row) -> Steps:
+    steps = Steps()
+    names = {name: run[name] for name in ("id", "profile", "agent_id", "run_id")}
+    for event_id, kind, document in db.execute(_EVENTS, names | {"end": run["end_id"] or LAST_ID}):
+        if event_id == run["id"]:
+            steps.started.CopyFrom(body_of(document))  # type: ignore[arg-type]
+        elif kind == "gateway.event":
+            _take(db, steps, event_id, document)
+    return steps
+
+
+def _take(db: sqlite3.Connection, steps: Steps, event_id: int, document: bytes) -> None:
+    entry = read_entry(document)
+    if entry.event == "exec.approval.requested":
+        if approval := approvals.brought_by(db, event_id):
+            steps.parts.append(Part(id=event_id, kind=Part.KIND_APPROVAL, approval=approval))
+    elif entry.event == "session.message":
+        said = openclaw.read(payload_of(document), openclaw.SessionMessage)
+        if said and said.message.role == "assistant":
+            steps.show(event_id, said.message.text)
+    elif entry.payload.stream in ("thinking", "tool") and len(steps.parts) < _MOST_STEPS:
+        heard = openclaw.read(payload_of(document), _Streamed)
+        if heard and entry.payload.stream == "thinking":
+            steps.think(event_id, heard.data.text or "")
+        elif heard and heard.data.phase in ("start", "result"):
+            steps.call(event_id, heard.data)

@@ -19,6 +19,7 @@ from pathlib import Path
 import uvloop
 
 from tests.bench import workloads
+from tests.bench.console import console
 from tests.bench.jobs import jobs
 from tests.bench.server import running
 from tests.processes import COMMAND
@@ -32,7 +33,7 @@ CLAWPLANE = (
 # A workload returns its figures by name, negated where less is better.
 AS_STUDIO = ("idle", "ingest", "fanout", "latency", "requests", "stalled", "storage")
 WORKLOADS = {name: getattr(workloads, name) for name in (*AS_STUDIO, "completions")}
-WORKLOADS |= {"jobs": jobs, "jobs-on-redis": jobs}
+WORKLOADS |= {"jobs": jobs, "jobs-on-redis": jobs, "console": console}
 # For two cores. Negated where less is better, as the figures are.
 TARGETS = {
     "idle memory (PSS), MB": -90,
@@ -46,6 +47,10 @@ TARGETS = {
     "with a backlog, jobs/s": 500,
     "with a backlog, share of the rate": 0.9,  # runs differ by a tenth
     "with a backlog, dispatch p95, ms": -10,
+    "script, gzipped, kB": -120,
+    **{f"{screen}, usable, ms": -500 for screen in ("fleet", "chat")},
+    **{f"{screen}, key to frame p95, ms": -50 for screen in ("fleet", "chat")},
+    **{f"{screen}, scrolling frame p95, ms": -20 for screen in ("fleet", "chat")},  # none dropped
 }
 LIMIT_SECONDS = 300
 

@@ -16,11 +16,6 @@ SENTENCE = (
 )
 WORDS = SENTENCE.split()
 CANNED = {
-    "agents.list": {
-        "defaultId": AGENTS[0],
-        "mainKey": "main",
-        "agents": [{"id": a} for a in AGENTS],
-    },
     "sessions.list": {"sessions": []},
     "sessions.subscribe": {"subscribed": True},
     "chat.history": {"messages": []},
@@ -33,7 +28,7 @@ class Gateway:
 
     def __init__(self):
         self.ws, self.seq, self.marks = None, 0, 0
-        self.protocol = 3
+        self.protocol, self.agents = 3, AGENTS
         self.started, self.last_started_at = [], 0
         self.random = random.Random()
 
@@ -70,7 +65,7 @@ class Gateway:
                 "type": "hello-ok",
                 "protocol": self.protocol,
                 "server": {"version": "bench", "connId": os.urandom(8).hex()},
-                "features": {"methods": ["chat.send", *CANNED], "events": ["chat", "agent"]},
+                "features": {"methods": ["chat.send", "agents.list", *CANNED], "events": ["chat", "agent"]},
                 "snapshot": {},
                 "auth": {"role": "operator", "scopes": params.get("scopes", [])},
                 "policy": {
@@ -81,6 +76,9 @@ class Gateway:
             }
         if method == "chat.send":
             return {"runId": params["idempotencyKey"], "status": "started"}
+        if method == "agents.list":
+            listed = [{"id": agent} for agent in self.agents]
+            return {"defaultId": self.agents[0], "mainKey": "main", "agents": listed}
         return CANNED.get(method, {})
 
     def frame(self, event, payload):
@@ -118,13 +116,16 @@ class Gateway:
         )
 
     def reply(self, chunks, run_id=None, session=None):
-        """A reply as OpenClaw streams it: each chunk twice, with the whole text so far."""
+        pieces = [self.text(4) + " " for _ in range(chunks)]
+        return [frame for frames in self.streamed(pieces, run_id, session) for frame in frames]
+
+    def streamed(self, pieces, run_id=None, session=None):
+        """Yields each piece's frames as OpenClaw sends them: twice, with the whole text so far."""
         session = session or f"agent:{self.random.choice(AGENTS)}:main"
         run = {"runId": run_id or os.urandom(16).hex(), "sessionKey": session}
-        text, frames = "" if chunks else "Done.", []
-        for n in range(chunks + 1):
-            piece = self.text(4) + " " if n < chunks else ""
-            text += piece
+        text = "" if pieces else "Done."
+        for n, piece in enumerate([*pieces, ""]):
+            text, frames = text + piece, []
             message = {
                 "role": "assistant",
                 "content": [{"type": "text", "text": text}],
@@ -145,8 +146,7 @@ class Gateway:
                         "agent", {**run, "stream": "assistant", "data": data, "seq": n + 1, "ts": n}
                     )
                 )
-            frames.append(self.frame("chat", payload))
-        return frames
+            yield [*frames, self.frame("chat", payload)]
 
     async def send(self, frames):
         for start in range(0, len(frames), 200):

@@ -1,6 +1,7 @@
 """The fake gateway's agents. They answer the scripted model's markers as real gateways do."""
 
 import asyncio
+import re
 import time
 import unicodedata
 import uuid
@@ -11,7 +12,6 @@ from tests.clients import text_of
 from tests.fakes import model
 from tests.fakes.refusal import Refusal
 
-_PAUSES = {"": 0.004, "slow": 0.5, "long": 0.02}
 _USAGE = {"input": 100, "output": 10, "cacheRead": 0, "cacheWrite": 0}
 _SPENT = {"model": "echo", "provider": "scripted", "usage": {**_USAGE, "cost": {"total": 0}}}
 _REJECTED = "LLM request failed: provider rejected the request schema or tool payload."
@@ -34,6 +34,7 @@ class FakeAgents:
     def __init__(self, protocol, emit, management):
         self.management = management
         self.ran_command = False
+        self.pauses = {"": 0.004, "slow": 0.5, "long": 0.02}  # between chunks, by marker
         self.unanswered = set()  # methods that take effect, but get no response
         self.histories = defaultdict(list)
         self._v4 = protocol == 4
@@ -79,6 +80,24 @@ class FakeAgents:
     def start_by_itself(self, key, message):
         """As its cron does. `chat.abort` does not reach such a run."""
         self._begin(_Run("its-own", key, prompts=[("its-own", message)]))
+
+    def ask(self, approval_id, request):
+        """Returns the future decision."""
+        times = {"createdAtMs": now_ms(), "expiresAtMs": now_ms() + 1_800_000}
+        approval = {"id": approval_id, "request": request, **times}
+        answer = asyncio.get_running_loop().create_future()
+        self._pending[approval_id] = approval, answer
+        self._emit("exec.approval.requested", approval)
+        return answer
+
+    def replay(self, key, message, reply):
+        """A whole exchange at once, as if another client had held it."""
+        run = _Run(uuid.uuid4().hex, key)
+        self._agent(run, "lifecycle", phase="start")
+        self._record(run, "user", message, {}, idempotencyKey=f"{run.id}:user")
+        run.text = reply
+        self._record(run, "assistant", reply, stopReason="stop", **_SPENT)
+        self._chat(run, "final")
 
     def _sessions_abort(self, key, runId):
         stopped = self._v4 and self._chat_abort(key, runId, spared=None)["aborted"]
@@ -208,7 +227,7 @@ class FakeAgents:
                 chunks = await self._exec(run) if marker == "exec" else model.CHUNKS[marker]
             before = run.text + ("\n\n" if run.text and self._v4 else "")
             for count in range(1, len(chunks) + 1):
-                await asyncio.sleep(_PAUSES.get(marker, 0) if count > 1 else 0)
+                await asyncio.sleep(self.pauses.get(marker, 0) if count > 1 else 0)
                 text = before + "".join(chunks[:count]).rstrip()
                 delta, run.text = text[len(run.text) :], text
                 self._agent(run, "assistant", text=text, delta=delta)
@@ -243,16 +262,13 @@ class FakeAgents:
             request |= {"runId": run.id, "allowedDecisions": ["allow-once", "deny"]}
         else:
             request |= {"allowedDecisions": ["allow-once", "allow-always", "deny"]}
-        times = {"createdAtMs": now_ms(), "expiresAtMs": now_ms() + 1_800_000}
-        approval = {"id": f"approval-of-{run.id}", "request": request, **times}
-        answer = asyncio.get_running_loop().create_future()
-        self._pending[approval["id"]] = approval, answer
-        self._emit("exec.approval.requested", approval)
+        approval_id = f"approval-of-{run.id}"
+        answer = self.ask(approval_id, request)
         if self._v4:
             chunks = ["Tool said: ", "Exec denied" if await answer == "deny" else "(no output)"]
         else:
             chunks = []
-            self._spawn(self._follow_up(run.key, approval["id"], answer))
+            self._spawn(self._follow_up(run.key, approval_id, answer))
         self._agent(run, "tool", phase="result", isError=False, **call)
         return chunks
 
@@ -292,7 +308,7 @@ class FakeAgents:
         )
 
     def _chat(self, run, state, **fields):
-        if run.text:
-            content = [{"type": "text", "text": run.text}]
+        if text := re.sub(r"(?m)^MEDIA:.*", "", run.text):  # only its messages keep these
+            content = [{"type": "text", "text": text}]
             fields["message"] = {"role": "assistant", "content": content, "timestamp": now_ms()}
         self._emit("chat", {"runId": run.id, "sessionKey": run.key, "state": state, **fields})

@@ -61,7 +61,7 @@ class RealGateway(Program):
             "baseUrl": f"{self._model_url}/v1",
             "apiKey": "placeholder",
             "api": "openai-completions",
-            "models": [model, {**model, "id": "other"}],
+            "models": [model, {**model, "id": "other", "reasoning": True}],
         }
         defaults = {
             "model": {"primary": "scripted/echo"},

@@ -24,7 +24,6 @@ _SKEW_MS = 300_000
 class _Block(openclaw.Block):
     id: str | None = None
     name: str | None = None
-    thinking: str | None = None
     arguments: msgspec.Raw = msgspec.Raw(b"")
 
 
@@ -95,9 +94,8 @@ def _add(turn: Turn, message: openclaw.Message, raw: msgspec.Raw) -> None:
     elif message.role == "assistant":
         listed = steps.content if isinstance(steps.content, list) else ()
         blocks = [block for block in listed if isinstance(block, _Block)]
-        turn.parts.extend(
-            Part(kind=Part.KIND_THINKING, text=b.thinking) for b in blocks if b.thinking
-        )
+        if message.thought:
+            turn.parts.add(kind=Part.KIND_THINKING, text=message.thought)
         if text := parts.without_images(clean("assistant", message.text)):
             turn.parts.add(kind=Part.KIND_REPLY, text=text)
         turn.parts.extend(parts.images_in(message.text))

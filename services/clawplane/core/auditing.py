@@ -39,9 +39,15 @@ def entry_for(rpc: Rpc, request: Message) -> AuditEntry:
         at=to_timestamp(now_ms()),
         actor=callers.current.get().name,
         action=rpc.name,
-        profile=facts.pop("profile", ""),
+        profile=facts.pop("profile", "") or _addressed(facts),
         request=msgspec.json.encode(facts),
     )
+
+
+def _addressed(facts: dict[str, Any]) -> str:
+    """The profile in the address of the agent that a call is about."""
+    address = str(facts.get("agent") or facts.get("agentId") or facts.get("targetAgentId") or "")
+    return address.partition("/")[0] if "/" in address else ""
 
 
 def _facts(message: Message) -> dict[str, Any]:
@@ -56,7 +62,9 @@ def _facts(message: Message) -> dict[str, Any]:
             continue
         if not (message.HasField(field.name) if field.has_presence else value):
             continue
-        if field.kind is Kind.MESSAGE:
+        if field.inline:
+            facts |= _facts(value)
+        elif field.kind is Kind.MESSAGE:
             facts[field.json_name] = len(value) if field.repeated else _facts(value)
         elif field.repeated:
             facts[field.json_name] = value[:_MAX_ITEMS]

@@ -52,6 +52,7 @@ class _Priced(Shape):
 class Block(Shape):
     type: str = ""
     text: str | None = None
+    thinking: str | None = None
 
 
 class Provenance(Shape):
@@ -80,6 +81,11 @@ class Message(Shape):
             return self.content or self.plain or ""
         blocks = (block for block in self.content if isinstance(block, Block))
         return "\n".join(block.text for block in blocks if block.type == "text" and block.text)
+
+    @property
+    def thought(self) -> str:
+        blocks = self.content if isinstance(self.content, list) else ()
+        return "\n\n".join(b.thinking for b in blocks if isinstance(b, Block) and b.thinking)
 
     def repeats(self, sent: str) -> bool:
         """Is this the text that was sent? A gateway tidies it, cuts it, and may add an envelope."""

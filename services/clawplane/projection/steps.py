@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from clawplane.core import openclaw, parts
-from clawplane.core.documents import body_of
+from clawplane.core.documents import GATEWAY_EVENT, body_of
 from clawplane.core.paging import LAST_ID
 from clawplane.projection import approvals
 from clawplane.projection.entries import payload_of, read_entry
@@ -18,7 +18,7 @@ from clawplane.v1.turn_pb2 import Part
 
 _MOST_STEPS = 1000
 _TOOL_BYTES = 2**20
-# Protocol 3 may report a message just after its run has ended.
+# Protocol 3 may report a message just after its run has ended. It then stands before the reply.
 _LATE_EVENTS = 20
 
 # Newest first. Of the deltas, which can be thousands, only thoughts are wanted.
@@ -87,8 +87,9 @@ def of_run(db: sqlite3.Connection, run: sqlite3.Row) -> Steps:
     for event_id, kind, document in db.execute(_EVENTS, names | {"end": run["end_id"] or LAST_ID}):
         if event_id == run["id"]:
             steps.started.CopyFrom(body_of(document))  # type: ignore[arg-type]
-        elif kind == "gateway.event":
-            _take(db, steps, event_id, document)
+        elif kind == GATEWAY_EVENT:
+            late = run["end_id"] and run["reply_id"] and event_id > run["end_id"]
+            _take(db, steps, run["reply_id"] - 1 if late else event_id, document)
     return steps
 
 
@@ -100,6 +101,7 @@ def _take(db: sqlite3.Connection, steps: Steps, event_id: int, document: bytes) 
     elif entry.event == "session.message":
         said = openclaw.read(payload_of(document), openclaw.SessionMessage)
         if said and said.message.role == "assistant":
+            steps.think(event_id, said.message.thought)
             steps.show(event_id, said.message.text)
     elif entry.payload.stream in ("thinking", "tool") and len(steps.parts) < _MOST_STEPS:
         heard = openclaw.read(payload_of(document), _Streamed)

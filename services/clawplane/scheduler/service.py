@@ -46,9 +46,9 @@ async def running(
         parts = Parts(replica, desk, fleet, Reader(client, replica, fleet))
 
         async def audit(entry: AuditEntry, request: Message) -> None:
-            entry.profile = entry.profile or (
-                fleet.current.view.default * hasattr(request, "profile")
-            )
+            # A change to a schedule that names no agent stays on that schedule's profile.
+            if hasattr(request, "profile") and getattr(request, "agent", True):
+                entry.profile = entry.profile or fleet.current.view.default
             desk.audit(entry.SerializeToString())
             if entry.error or not isinstance(request, _SUBMISSIONS):
                 with suppress(ServiceUnavailable):

@@ -37,7 +37,8 @@ function CronJobs({ agent }: TabProps) {
   const { profile, agentId } = agent;
   const jobs = useFromRuntime(agent, [], async () => {
     const all = (await read("cron", { profile })).jobs as CronJob[];
-    return all.filter((job) => (job.agentId ?? "main") === agentId);
+    const own = all.filter((job) => (job.agentId ?? "main") === agentId);
+    return Promise.all(own.map(async (job) => ({ ...job, timing: await timingOf(job) })));
   });
   const choices = ({ id, name }: CronJob) => [
     {
@@ -67,7 +68,7 @@ function CronJobs({ agent }: TabProps) {
                 <div class="grow">
                   <strong>{job.name}</strong>
                   <p class="muted cut">
-                    {timingOf(job)} · {job.payload.message ?? job.payload.text}
+                    {job.timing} · {job.payload.message ?? job.payload.text}
                   </p>
                 </div>
                 {job.state?.lastStatus === "error" && <Badge state="failed" />}
@@ -87,7 +88,10 @@ function CronJobs({ agent }: TabProps) {
   );
 }
 
-function timingOf({ schedule: { expr, tz = "", everyMs, at } }: CronJob): string {
+async function timingOf({ schedule: { expr = "", tz, everyMs, at } }: CronJob): Promise<string> {
   if (everyMs) return `Every ${duration(everyMs, 4)}`;
-  return at ? `Once, ${moment(at)}` : `${expr ?? ""} ${tz}`;
+  if (at) return `Once, ${moment(at)}`;
+  // A gateway takes expressions that we do not, and with no zone it means its own.
+  const preview = await read("schedule-preview", { cron: expr, timezone: tz }).catch(() => null);
+  return preview?.description.replace("(UTC)", `(${tz ?? "the gateway's time"})`) ?? expr;
 }

@@ -60,7 +60,7 @@ export function Skills({ agent }: TabProps) {
             }}
           />
           {can("admin") && (
-            <div class="row end grow">
+            <div class="row apart">
               <Button onClick={() => allow()}>Allow all</Button>
               <Button onClick={() => allow([])}>Allow none</Button>
             </div>

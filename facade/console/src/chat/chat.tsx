@@ -48,7 +48,7 @@ function Session({ at, ...place }: Place & { at: number }) {
           <div class="row grow">
             <span class="faint roomy">{place.profile}</span>
             {agent && agent.state !== "idle" && (
-              <span class="roomy">
+              <span class="row roomy">
                 <Badge state={agent.state} />
               </span>
             )}

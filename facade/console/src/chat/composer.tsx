@@ -4,7 +4,6 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { intent } from "../api/http";
 import { isConnected, limits, offers } from "../state/fleet";
 import { Button } from "../ui/buttons";
-import { agentName } from "../ui/marks";
 import { type Conversation, isOpen } from "./conversation";
 import { drafts, keyOf, post } from "./outbox";
 
@@ -50,7 +49,7 @@ export function Composer(props: { conversation: Conversation; children: Componen
           rows={1}
           dir="auto"
           aria-label="Message"
-          placeholder={`${held ? "Queue a message for" : "Message"} ${agentName(place)}`}
+          placeholder={held ? "Queue a message" : "Write a message"}
           value={text}
           onInput={(event) => write(event.currentTarget.value)}
           onKeyDown={onKeyDown}

@@ -26,8 +26,8 @@ export interface View {
 
 export type Writing = { [Kind in Delta["kind"]]?: Delta };
 
-const PAGE = 30;
-const MOST = 120;
+const PAGE = 10;
+const MOST = 60;
 const CHANGES = /^(run\.|job\.|(exec\.)?approval\.|chat$|session\.(message|tool)$)/;
 const RELEASES = /^(runtime\.status|fleet\.|budget\.)/;
 // A longer text takes longer to draw, so it is drawn less often.
@@ -99,8 +99,11 @@ export class Conversation extends Resource<View> {
 
   /** Jobs are read first, so that one which starts meanwhile is seen twice rather than not at all. */
   private async update(view: View | undefined): Promise<View> {
-    const jobs = await this.openJobs();
-    const next = view && !this.afresh ? await this.withChanges(view) : await this.opened();
+    const asked = this.openJobs();
+    const [jobs, next] = await Promise.all([
+      asked,
+      view && !this.afresh ? asked.then(() => this.withChanges(view)) : this.opened(),
+    ]);
     const started = new Set(next.turns.map((turn) => turn.runId));
     const runOf = (job: Job) => `${job.jobId}:${job.attempts + Number(job.state === "queued")}`;
     return { ...next, waiting: jobs.filter((job) => !started.has(runOf(job))) };
@@ -139,10 +142,9 @@ export class Conversation extends Resource<View> {
   }
 
   private async openJobs(): Promise<Job[]> {
-    const found = new Map<string, Job>();
-    for (const state of ["queued", "running"] as const)
-      for (const job of (await read("jobs", { ...this.place, state, limit: 200 })).jobs)
-        found.set(job.jobId, job);
+    const list = (state: Job["state"]) => read("jobs", { ...this.place, state, limit: 200 });
+    const pages = await Promise.all([list("queued"), list("running")]);
+    const found = new Map(pages.flatMap((page) => page.jobs).map((job) => [job.jobId, job]));
     const own = [...found.values()].filter((job) => job.sessionKey === this.place.sessionKey);
     return own.reverse().sort((a, b) => a.createdAt.localeCompare(b.createdAt));
   }

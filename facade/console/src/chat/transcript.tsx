@@ -8,6 +8,7 @@ import { intent } from "../api/http";
 import { can } from "../state/link";
 import { Button } from "../ui/buttons";
 import { agentName } from "../ui/marks";
+import { Sentence } from "../ui/sentence";
 import { Empty, Loaded, Loading } from "../ui/states";
 import type { Conversation, View } from "./conversation";
 import { discard, drafts, keyOf, type Letter, outbox } from "./outbox";
@@ -104,7 +105,9 @@ function Waiting(props: { conversation: Conversation; view: View; children: Comp
         <div key={jobId} class="queued">
           <Bubble text={message} />
           <div class="row end faint">
-            {reason ? `Queued. ${reason}` : "Sending…"}
+            <p>
+              <Sentence text={reason ? `Queued. ${reason}` : "Sending…"} />
+            </p>
             {reason && can("operator") && (
               <Button tone="quiet" onClick={() => intent("job-cancel", { jobId })}>
                 Cancel

@@ -1,19 +1,19 @@
-import { Bot, Pencil, Plus, Settings2, Trash2 } from "lucide-preact";
-import { memo } from "preact/compat";
+import { Bot, Plus } from "lucide-preact";
 import { call } from "../api/http";
 import type { Agent, Profile } from "../api/schema";
-import { oneLine, plural } from "../format";
-import { agentPath, chatPath, useQuery } from "../paths";
-import { addressOf, agents, lastWords, profiles } from "../state/fleet";
+import { plural } from "../format";
+import { useQuery } from "../paths";
+import { addressOf, agents, findProfile, profiles } from "../state/fleet";
 import { useResource } from "../state/resource";
+import { useQ } from "../state/typed";
 import { Button } from "../ui/buttons";
 import { openDialog } from "../ui/dialog";
 import { Segments, Select } from "../ui/form";
-import { Avatar, Badge, Time } from "../ui/marks";
-import { Menu } from "../ui/menu";
+import { Badge } from "../ui/marks";
 import { Page, Section } from "../ui/page";
 import { Empty, Loaded } from "../ui/states";
-import { mayDelete, mayRename, NewAgent, profilesForNewAgents, remove, rename } from "./changes";
+import { NewAgent, profilesForNewAgents } from "./changes";
+import { Rows } from "./rows";
 import { Trash } from "./trash";
 import { ProfileTrouble } from "./trouble";
 import { Welcome } from "./welcome";
@@ -26,7 +26,8 @@ const STATES = [
 ] as const;
 
 export function Fleet() {
-  const [{ q = "", state = "", profile = "" }, setQuery] = useQuery();
+  const [{ state = "", profile = "" }, setQuery] = useQuery();
+  const { text: q, type } = useQ();
   const all = profiles.data.value ?? [];
   const filtered = Boolean(q || state || profile);
   const words = q.toLowerCase().split(/\s+/);
@@ -52,7 +53,7 @@ export function Fleet() {
           aria-label="Filter agents"
           placeholder="Filter agents"
           value={q}
-          onInput={(event) => setQuery({ q: event.currentTarget.value })}
+          onInput={(event) => type(event.currentTarget.value)}
         />
         {all.length > 1 && (
           <Select
@@ -79,23 +80,22 @@ export function Fleet() {
 
 function Groups({ agents, filtered }: { agents: Agent[]; filtered: boolean }) {
   if (filtered && !agents.length) return <Empty icon={Bot} title="No agent matches" />;
-  const known = new Map(profiles.data.value?.map((profile) => [profile.name, profile]));
-  const names = new Set([...(filtered ? [] : known.keys()), ...agents.map((a) => a.profile)]);
+  const known = filtered ? [] : (profiles.data.value ?? []).map((profile) => profile.name);
+  const names = new Set([...known, ...agents.map((agent) => agent.profile)]);
   const isDemo = (name: string) => Number(name === "demo");
+  let rows = 0;
   return [...names]
     .sort((a, b) => isDemo(a) - isDemo(b) || a.localeCompare(b))
-    .map((name) => (
-      <Group
-        key={name}
-        name={name}
-        profile={known.get(name)}
-        agents={agents.filter((agent) => agent.profile === name)}
-      />
-    ));
+    .map((name) => {
+      const own = agents.filter((agent) => agent.profile === name);
+      rows += own.length;
+      return <Group key={name} name={name} agents={own} above={rows - own.length} />;
+    });
 }
 
-function Group({ name, profile, agents }: { name: string; profile?: Profile; agents: Agent[] }) {
-  const earlier = useEarlierWords(name, profile, agents);
+function Group({ name, agents, above }: { name: string; agents: Agent[]; above: number }) {
+  const profile = findProfile(name);
+  const earlier = useEarlierWords(name, profile);
   return (
     <Section
       title={name}
@@ -105,67 +105,21 @@ function Group({ name, profile, agents }: { name: string; profile?: Profile; age
       actions={profile && <Badge state={profile.status} />}
     >
       <ProfileTrouble name={name} />
-      {agents.length > 0 && (
-        <ul class="list">
-          {agents.map((agent) => (
-            <Row key={agent.agentId} agent={agent} earlier={earlier?.get(agent.agentId)} />
-          ))}
-        </ul>
-      )}
+      {agents.length > 0 && <Rows agents={agents} above={above} earlier={earlier} />}
     </Section>
   );
 }
 
 /** What a gateway's agents last said, for those that the log has not yet heard from. */
-function useEarlierWords(name: string, profile: Profile | undefined, agents: Agent[]) {
+function useEarlierWords(name: string, profile: Profile | undefined) {
   const asks =
     profile?.status === "connected" &&
     profile.capabilities.includes("history") &&
-    agents.some((agent) => !agent.lastRun);
+    agents.data.value?.some((agent) => agent.profile === name && !agent.lastRun);
   async function load(before?: Map<string, string | undefined>) {
     if (before || !asks) return before ?? new Map<string, undefined>();
     const { summaryPatches } = (await call("POST /api/runtime/fleet", { profile: name })).result;
     return new Map(summaryPatches.map(({ agentId, patch }) => [agentId, patch?.latestPreview]));
   }
   return useResource([name, asks], load).data.value;
-}
-
-const Row = memo(({ agent, earlier }: { agent: Agent; earlier?: string }) => {
-  const { lastRun, pendingApprovals, state } = agent;
-  const failed = lastRun?.state === "failed" || lastRun?.state === "interrupted";
-  const active = state === "running" || state === "waiting";
-  const latest = chatPath({ ...agent, sessionKey: lastRun?.sessionKey ?? agent.sessionKey });
-  return (
-    <li class="line agent-row">
-      <Avatar agent={agent} />
-      <a class="name cut" href={active ? latest : chatPath(agent)}>
-        {agent.name}
-      </a>
-      <a class={`words cut ${failed ? "bad" : "muted"}`} href={latest} tabIndex={-1}>
-        {oneLine(lastWords(agent) || earlier || "") || <span class="faint">No messages yet</span>}
-      </a>
-      <span class="state">
-        {pendingApprovals > 0 ? (
-          <Badge state="waiting">{plural(pendingApprovals, "approval")}</Badge>
-        ) : (
-          state !== "idle" && <Badge state={state} />
-        )}
-      </span>
-      <span class="when">{!active && agent.lastActiveAt && <Time at={agent.lastActiveAt} />}</span>
-      <Menu label={`Actions for ${agent.name}`} choices={() => choicesFor(agent)} />
-    </li>
-  );
-});
-
-function choicesFor(agent: Agent) {
-  return [
-    { label: "Settings", icon: Settings2, href: agentPath(agent, "/settings") },
-    mayRename(agent) && { label: "Rename…", icon: Pencil, choose: () => rename(agent) },
-    mayDelete(agent) && {
-      label: "Delete…",
-      icon: Trash2,
-      danger: true,
-      choose: () => remove(agent),
-    },
-  ];
 }

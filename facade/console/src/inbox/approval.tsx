@@ -1,4 +1,5 @@
 import { ShieldQuestionMark } from "lucide-preact";
+import { useEffect, useState } from "preact/hooks";
 import { intent } from "../api/http";
 import type { Approval } from "../api/schema";
 import { duration } from "../format";
@@ -16,18 +17,20 @@ const DECISIONS: [Decision, string][] = [
   ["allow-once", "Allow once"],
 ];
 const URGENT_MS = 60_000;
+const MOVING_MS = 500;
 
-/** In a chat, the agent goes without saying. */
-export function ApprovalCard({ approval, named }: { approval: Approval; named?: boolean }) {
+/** `place` is its place in the inbox. In a chat it has none, and the agent goes without saying. */
+export function ApprovalCard({ approval, place }: { approval: Approval; place?: number }) {
   const { id, profile, state, cwd, reason, expiresAt } = approval;
   const { busy, run } = useAction();
+  const moving = useMoving(place);
   const open = state === "pending";
   const answer = (decision: Decision) =>
     void run(() => intent("exec-approval-resolve", { profile, id, decision }));
   return (
     <section class={open ? "card approval open" : "card approval"} aria-label="Approval">
       <div class="row">
-        {named ? (
+        {place !== undefined ? (
           <AgentLink agent={approval} />
         ) : (
           <strong class="row">
@@ -47,7 +50,7 @@ export function ApprovalCard({ approval, named }: { approval: Approval; named?: 
               <Button
                 key={decision}
                 tone={decision === "allow-once" ? "primary" : undefined}
-                busy={busy}
+                busy={busy || moving}
                 onClick={() => answer(decision)}
               >
                 {label}
@@ -58,6 +61,16 @@ export function ApprovalCard({ approval, named }: { approval: Approval; named?: 
       )}
     </section>
   );
+}
+
+/** A card that has just moved up takes no answer, which would be meant for the one before. */
+function useMoving(place?: number): boolean {
+  const [rested, rest] = useState(place);
+  useEffect(() => {
+    const timer = setTimeout(() => rest(place), MOVING_MS);
+    return () => clearTimeout(timer);
+  }, [place]);
+  return rested !== place;
 }
 
 export function Outcome({ approval }: { approval: Approval }) {

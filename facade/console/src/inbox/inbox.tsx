@@ -18,11 +18,11 @@ export function Inbox() {
           approvals.length ? (
             // Oldest first, so that a new one never slides under a finger.
             <div class="stack">
-              {approvals.toReversed().map((approval) => (
+              {approvals.toReversed().map((approval, place) => (
                 <ApprovalCard
                   key={`${approval.profile}/${approval.id}`}
                   approval={approval}
-                  named
+                  place={place}
                 />
               ))}
             </div>

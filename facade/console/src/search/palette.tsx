@@ -13,13 +13,13 @@ import { act } from "../state/action";
 import { addressOf, agents, limits } from "../state/fleet";
 import { can } from "../state/link";
 import { useResource } from "../state/resource";
+import { useSettled } from "../state/typed";
 import { closeDialog, Dialog, openDialog } from "../ui/dialog";
 import { Avatar } from "../ui/marks";
 import { setPaused } from "../usage/pause";
 import { HandOff } from "../work/handoff-form";
 import { ScheduleForm } from "../work/schedule-form";
 import { Marked, pathOf, speakerOf } from "./results";
-import { useSettled } from "./settled";
 
 interface Entry {
   icon: ComponentChildren;

@@ -5,19 +5,19 @@ import { read } from "../api/http";
 import { sessionName } from "../format";
 import { useQuery } from "../paths";
 import { listed, usePages } from "../state/pages";
+import { useQ } from "../state/typed";
 import { agentOptions } from "../ui/agents";
 import { Select } from "../ui/form";
 import { Time } from "../ui/marks";
 import { Page } from "../ui/page";
 import { Empty, Paged } from "../ui/states";
 import { Marked, pathOf, speakerOf } from "./results";
-import { useSettled } from "./settled";
 
 export function Search() {
-  const [{ q = "", agent = "" }, setQuery] = useQuery();
+  const [{ agent = "" }, setQuery] = useQuery();
   const input = useRef<HTMLInputElement>(null);
   useLayoutEffect(() => input.current?.focus(), []);
-  const words = useSettled(q);
+  const { text, settled: words, type } = useQ();
   return (
     <Page title="Search" narrow>
       <div class="toolbar">
@@ -27,8 +27,8 @@ export function Search() {
           type="search"
           aria-label="Search messages"
           placeholder="Search every message"
-          value={q}
-          onInput={(event) => setQuery({ q: event.currentTarget.value })}
+          value={text}
+          onInput={(event) => type(event.currentTarget.value)}
         />
         <Select
           label="Agent"

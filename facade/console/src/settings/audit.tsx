@@ -56,7 +56,7 @@ export function Audit() {
                 </div>
                 <p class="faint dotted">
                   {Object.entries({ ...(entry.request as object), profile: entry.profile })
-                    .filter(([, value]) => value !== "")
+                    .filter(([key, value]) => value !== "" && key !== "idempotencyKey")
                     .map(([key, value]) => (
                       <span key={key}>
                         {key}{" "}

@@ -8,6 +8,7 @@ import { LinkButton } from "../ui/buttons";
 import { confirm } from "../ui/dialog";
 import { Badge } from "../ui/marks";
 import { Menu } from "../ui/menu";
+import { Sentence } from "../ui/sentence";
 import { Loaded } from "../ui/states";
 import { SettingsPage } from "./frame";
 import { KINDS } from "./kinds";
@@ -68,16 +69,19 @@ function Row({ profile, only }: { profile: Profile; only: boolean }) {
       <div class="grow">
         <div class="row">
           <strong class="cut">{name}</strong>
-          {profile.default && <span class="faint">default</span>}
+          <Badge state={status} />
+          {profile.default && <span class="faint">Default</span>}
         </div>
         <p class="muted dotted">{facts.map((fact) => fact && <span>{fact}</span>)}</p>
         {status !== "connected" && profile.error && (
           <p class="bad">
-            {profile.error} <span class="muted">{profile.remedy}</span>
+            {profile.error}{" "}
+            <span class="muted">
+              <Sentence text={profile.remedy} />
+            </span>
           </p>
         )}
       </div>
-      <Badge state={status} />
       {can("admin") && <Menu label={`Actions for ${name}`} choices={choices} />}
     </li>
   );

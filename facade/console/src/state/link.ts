@@ -8,6 +8,7 @@ import { createParser } from "eventsource-parser";
 import { publish } from "../api/events";
 import { asFailure, call, type Failure, send } from "../api/http";
 import type { GetCallerResponse } from "../api/schema";
+import { sleep } from "./clock";
 import { refreshAll } from "./resource";
 
 type Caller = Omit<GetCallerResponse, "head">;
@@ -16,6 +17,7 @@ const SIGN_IN = "/api/studio/sign-in";
 const ROLES = ["chat", "viewer", "operator", "admin"];
 // The server sends something every 15 seconds.
 const SILENCE_MS = 35_000;
+const SHORTEST_PAUSE_MS = 150;
 const LONGEST_PAUSE_MS = 3000;
 // A reconnection that is quicker than this goes unmentioned.
 const GRACE_MS = 1000;
@@ -58,11 +60,16 @@ function follow(pause: number): void {
   const mine = new AbortController();
   connection = mine;
   const timer = setTimeout(async () => {
-    const began = Date.now();
+    let opened = false;
     try {
       const head = await greet();
       if (document.hidden) return;
-      await stream(head, mine.signal);
+      await stream(head, mine.signal, () => {
+        opened = true;
+        clearTimeout(doubt);
+        doubt = undefined;
+        offline.value = false;
+      });
     } catch (error) {
       const failure = asFailure(error);
       if (failure.code === "UNAUTHENTICATED" || failure.code === "FORBIDDEN") {
@@ -74,8 +81,9 @@ function follow(pause: number): void {
     doubt ??= setTimeout(() => {
       offline.value = true;
     }, GRACE_MS);
-    const lasted = Date.now() - began > LONGEST_PAUSE_MS;
-    follow(lasted ? 0 : Math.min(pause * 1.5 + 50, LONGEST_PAUSE_MS));
+    follow(
+      opened ? SHORTEST_PAUSE_MS : Math.min(pause * 1.5 + SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS),
+    );
   }, pause);
   mine.signal.onabort = () => clearTimeout(timer);
 }
@@ -86,13 +94,15 @@ async function greet(): Promise<number> {
   // Another person, or another log: nothing that the page holds is theirs.
   if (head < lastHead || (known && (known.name !== name || known.role !== role))) location.reload();
   lastHead = head;
+  refreshAll();
+  // The reads go out before the page is first drawn, and the server works meanwhile.
+  await sleep(0);
   caller.value ??= { name, role };
   refusal.value = undefined;
-  refreshAll();
   return head;
 }
 
-async function stream(head: number, stopped: AbortSignal): Promise<void> {
+async function stream(head: number, stopped: AbortSignal, onOpen: () => void): Promise<void> {
   const silent = new AbortController();
   const watch = () => setTimeout(() => silent.abort(), SILENCE_MS);
   const parser = createParser({
@@ -103,9 +113,7 @@ async function stream(head: number, stopped: AbortSignal): Promise<void> {
     const response = await send(`/api/runtime/stream?profile=*&lastEventId=${head}`, {
       signal: AbortSignal.any([stopped, silent.signal]),
     });
-    clearTimeout(doubt);
-    doubt = undefined;
-    offline.value = false;
+    onOpen();
     const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
     for (let piece = await reader?.read(); piece?.value; piece = await reader?.read()) {
       clearTimeout(watchdog);

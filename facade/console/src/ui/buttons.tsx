@@ -31,6 +31,7 @@ export function Button({ onClick, type, busy, disabled, ...looks }: Props) {
     <button
       type={type ?? "button"}
       aria-busy={working}
+      aria-disabled={working}
       disabled={disabled}
       onClick={click}
       {...dressed(looks)}

@@ -13,7 +13,8 @@ const PICTURE = /^(data:image\/(png|jpeg|gif|webp);|~\/|\/(?!\/))/i;
 const FOR_MACHINES = /^\s*\[\[reply_to[^\]]*\]\]/;
 
 const parser = new MarkdownIt({ html: false, linkify: true, breaks: true });
-parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
+// Only what names its scheme becomes a link. The rule for the rest takes `main.py` for a site.
+parser.core.ruler.disable("linkify");
 
 export const Markdown = memo(({ text, profile }: { text: string; profile: string }) => {
   if (text.length > LONGEST) return <div class="markdown plain">{text}</div>;

@@ -1,7 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { Ellipsis, type LucideIcon } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { useId, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { useLocation } from "preact-iso/router";
 import { act } from "../state/action";
 import { dressed } from "./buttons";
@@ -27,23 +27,62 @@ interface Props {
 const GAP = 4;
 
 export function Menu({ label, choices, children }: Props) {
-  const id = useId();
   const open = useSignal(false);
   const button = useRef<HTMLButtonElement>(null);
-  const list = useRef<HTMLDivElement>(null);
+  // A press on the button closes an open menu, and its click must not open it again.
+  const closing = useRef(false);
+  function toggle() {
+    open.value = !closing.current && !open.value;
+    closing.current = false;
+  }
+  function close() {
+    open.value = false;
+  }
+  return (
+    <>
+      <button
+        type="button"
+        ref={button}
+        aria-haspopup="menu"
+        aria-expanded={open.value}
+        onPointerDown={() => {
+          closing.current = open.value;
+        }}
+        onClick={toggle}
+        {...dressed({ tone: "quiet", label, children, icon: children ? undefined : Ellipsis })}
+      />
+      {open.value && button.current && (
+        <List anchor={button.current} choices={choices()} onClose={close} />
+      )}
+    </>
+  );
+}
 
-  function place() {
-    const [at, menu] = [button.current?.getBoundingClientRect(), list.current];
-    if (!at || !menu || !open.value) return;
+interface ListProps {
+  anchor: HTMLElement;
+  choices: ReturnType<Props["choices"]>;
+  onClose: () => void;
+}
+
+function List({ anchor, choices, onClose }: ListProps) {
+  const list = useRef<HTMLDivElement>(null);
+  const close = () => list.current?.hidePopover();
+
+  useLayoutEffect(() => {
+    const [at, menu] = [anchor.getBoundingClientRect(), list.current];
+    if (!menu) return;
+    anchor.focus(); // so that it gets the focus back
+    menu.showPopover();
     const fits = at.bottom + menu.offsetHeight + 2 * GAP < innerHeight;
     const left = at.left + menu.offsetWidth < innerWidth ? at.left : at.right - menu.offsetWidth;
+    const top = fits ? at.bottom + GAP : at.top - menu.offsetHeight - GAP;
     menu.style.left = `${Math.max(GAP, left)}px`;
-    menu.style.top = `${fits ? at.bottom + GAP : Math.max(GAP, at.top - menu.offsetHeight - GAP)}px`;
+    menu.style.top = `${Math.max(GAP, top)}px`;
     menu.querySelector("button")?.focus();
-  }
+  }, [anchor]);
 
   function move(event: KeyboardEvent) {
-    if (event.key === "Tab") list.current?.hidePopover();
+    if (event.key === "Tab") close();
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (!step) return;
     event.preventDefault();
@@ -52,38 +91,24 @@ export function Menu({ label, choices, children }: Props) {
   }
 
   return (
-    <>
-      <button
-        type="button"
-        ref={button}
-        popovertarget={id}
-        aria-haspopup="menu"
-        {...dressed({ tone: "quiet", label, children, icon: children ? undefined : Ellipsis })}
-      />
-      <div
-        id={id}
-        ref={list}
-        class="menu"
-        role="menu"
-        popover="auto"
-        onKeyDown={move}
-        onBeforeToggle={(event) => {
-          open.value = event.newState === "open";
-          requestAnimationFrame(place);
-        }}
-      >
-        {open.value &&
-          choices().map((choice) => choice && <Item {...choice} close={list.current} />)}
-      </div>
-    </>
+    <div
+      ref={list}
+      class="menu"
+      role="menu"
+      popover="auto"
+      onKeyDown={move}
+      onToggle={(event) => event.newState === "closed" && onClose()}
+    >
+      {choices.map((choice) => choice && <Item {...choice} close={close} />)}
+    </div>
   );
 }
 
-function Item(props: Choice & { close: HTMLElement | null }) {
+function Item(props: Choice & { close: () => void }) {
   const { label, icon: Icon, note, checked, danger } = props;
   const { route } = useLocation();
   function choose() {
-    props.close?.hidePopover();
+    props.close();
     const outcome = props.href ? route(props.href) : props.choose?.();
     if (outcome instanceof Promise) void act(() => outcome);
   }

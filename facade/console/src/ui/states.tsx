@@ -6,6 +6,7 @@ import type { Failure } from "../api/http";
 import type { Pages } from "../state/pages";
 import type { Resource } from "../state/resource";
 import { Button } from "./buttons";
+import { Sentence } from "./sentence";
 
 export function Empty(props: { icon: LucideIcon; title: string; children?: ComponentChildren }) {
   return (
@@ -37,7 +38,10 @@ export function Problem({ failure, retry }: ProblemProps) {
     <div class="notice bad" role="alert">
       <CircleAlert />
       <p class="grow">
-        {failure.message} {failure.remedy && <span class="muted">{failure.remedy}</span>}
+        {failure.message}{" "}
+        <span class="muted">
+          <Sentence text={failure.remedy} />
+        </span>
       </p>
       {retry && <Button onClick={retry}>Try again</Button>}
     </div>

@@ -91,13 +91,13 @@ function Node({ job, current }: { job: Job; current: boolean }) {
       <div class="grow">
         <div class="row">
           {job.source && (
-            <>
+            <span class="row roomy">
               <span class="cut muted">{agentName(named(job.source))}</span>
               <ArrowRight />
-            </>
+            </span>
           )}
           <strong class="cut">{agentName(job)}</strong>
-          <span class="faint roomy">{job.profile}</span>
+          <span class="faint cut">{job.profile}</span>
         </div>
         <p class="muted cut">{gistOf(job)}</p>
       </div>

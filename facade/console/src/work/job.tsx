@@ -6,6 +6,7 @@ import { useResource } from "../state/resource";
 import { Markdown } from "../ui/markdown";
 import { AgentLink, Badge } from "../ui/marks";
 import { Facts, Page, Section } from "../ui/page";
+import { Sentence } from "../ui/sentence";
 import { Loaded, Problem } from "../ui/states";
 import { ChainTree } from "./chains";
 import { JOB_CHANGES, JobAction } from "./jobs";
@@ -27,14 +28,20 @@ export function JobPage({ jobId }: { jobId: string }) {
               facts={{
                 State: (
                   <>
-                    <Badge state={job.state} /> {job.reason}
+                    <Badge state={job.state} /> <Sentence text={job.reason} />
                   </>
                 ),
                 Agent: <AgentLink agent={job} />,
                 From: job.source && <AgentLink agent={named(job.source)} />,
-                Session: <a href={chatPath(job)}>{sessionName(job.sessionKey)}</a>,
+                Session: (
+                  <a class="link" href={chatPath(job)}>
+                    {sessionName(job.sessionKey)}
+                  </a>
+                ),
                 Schedule: job.scheduleId && (
-                  <a href={schedulePath(job.scheduleId)}>{job.scheduleId}</a>
+                  <a class="link" href={schedulePath(job.scheduleId)}>
+                    {job.scheduleId}
+                  </a>
                 ),
                 Handoff: job.handoff && capital(job.handoff.state),
                 Submitted: moment(job.createdAt),

@@ -9,6 +9,7 @@ import { agentOptions } from "../ui/agents";
 import { Button } from "../ui/buttons";
 import { Select } from "../ui/form";
 import { agentName, Badge, Time } from "../ui/marks";
+import { Sentence } from "../ui/sentence";
 import { Empty, Paged } from "../ui/states";
 import { WorkPage } from "./frame";
 import { HandOffButton } from "./handoff-form";
@@ -54,7 +55,6 @@ export function Jobs() {
             {found.map((job) => (
               <li key={job.jobId} class="line job">
                 <JobLine job={job} />
-                <JobAction job={job} />
               </li>
             ))}
           </ul>
@@ -73,7 +73,7 @@ export function gistOf({ kind, message }: Job): string {
   return oneLine(said ? (said[1] ?? "") : message);
 }
 
-export function JobLine({ job }: { job: Job }) {
+function JobLine({ job }: { job: Job }) {
   const why = job.reason ?? (job.state === "done" ? null : job.error);
   return (
     <>
@@ -91,9 +91,14 @@ export function JobLine({ job }: { job: Job }) {
           {job.kind !== "plain" && <span>{job.kind}</span>}
           {job.attempts > 1 && <span>{job.attempts} attempts</span>}
         </p>
-        {why && <p class={job.state === "failed" ? "bad brief" : "muted brief"}>{why}</p>}
+        {why && (
+          <p class={job.state === "failed" ? "bad brief" : "muted brief"}>
+            <Sentence text={why} />
+          </p>
+        )}
       </div>
-      <span class="when roomy">
+      <JobAction job={job} />
+      <span class="when">
         <Time at={job.createdAt} />
       </span>
     </>

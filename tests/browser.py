@@ -51,7 +51,9 @@ class Tabs:
         context.on("console", self._note)
         context.on("request", lambda request: self._check(request.url, url))
         page = await context.new_page()
-        await page.goto(f"{path}{'&' if '?' in path else '?'}access_token={token}" if token else path)
+        await page.goto(
+            f"{path}{'&' if '?' in path else '?'}access_token={token}" if token else path
+        )
         return page
 
     def _note(self, message):

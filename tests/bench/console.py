@@ -12,7 +12,12 @@ from tests.waiting import until
 
 AGENTS = [f"agent-{n}" for n in range(500)]
 STREAMING, CHUNKS_A_SECOND = 20, 20
-SESSION, CHAT = "agent:agent-0:main", "/agents/openclaw/agent-0"
+SESSION = "agent:agent-0:main"
+# A name, an address, the field to type in, and the pixels to scroll by in each frame.
+SCREENS = (
+    ("fleet", "/", "Filter agents", 60),
+    ("chat", "/agents/openclaw/agent-0", "Message", -120),
+)
 
 # Runs before the page's own script. Each time is taken just after a frame has been drawn.
 PROBES = """
@@ -48,25 +53,33 @@ async def console(server, scale):
     await _fill(server, 5000 * scale)
     plane = SimpleNamespace(url=f"http://127.0.0.1:{server.port}", token=ACCESS)
     figures = {}
-    async with chromium() as browser, background(_stream(server.gateway)):
+
+    async def visit(tabs, path):
+        """Returns the page, and how long it took to be usable with nothing cached."""
+        page = await tabs.open(plane, "/healthz")
+        await page.add_init_script(PROBES)
+        await asyncio.sleep(1)  # making a browser profile keeps both cores busy for a while
+        await page.goto(path)
+        return page, -await page.evaluate("usable")
+
+    async with chromium() as browser:
         async with Tabs(browser) as tabs:  # a browser's own start is not the page's
             await field(await tabs.open(plane, token=""), "Token or sign-in link").fill("-")
-        for name, path, label, step in (
-            ("fleet", "/", "Filter agents", 60),
-            ("chat", CHAT, "Message", -120),
-        ):
+        for name, path, *_ in SCREENS:
             async with Tabs(browser) as tabs:
-                page = await tabs.open(plane, "/healthz")  # signed in, with nothing cached
-                await page.add_init_script(PROBES)
-                await page.goto(path)
-                figures[f"{name}, usable, ms"] = -await page.evaluate("usable")
+                page, figures[f"{name}, usable, ms"] = await visit(tabs, path)
                 figures["script, gzipped, kB"] = -await page.evaluate(SCRIPT_BYTES) / 1000
-                await field(page, label).focus()
-                for key in [*"agent-12", *["Backspace"] * 8] * 6:
-                    await page.keyboard.press(key, delay=80)
-                figures[f"{name}, key to frame p95, ms"] = -p95(await page.evaluate("keys"))
-                figures[f"{name}, scrolling frame p95, ms"] = -p95(await page.evaluate(SCROLL, step))
-                assert tabs.faults == []
+        async with background(_stream(server.gateway)):
+            for name, path, label, step in SCREENS:
+                async with Tabs(browser) as tabs:
+                    page, figures[f"{name}, usable while streaming, ms"] = await visit(tabs, path)
+                    await field(page, label).focus()
+                    for key in [*"agent-12", *["Backspace"] * 8] * 6:
+                        await page.keyboard.press(key, delay=80)
+                    keys, frames = await page.evaluate("keys"), await page.evaluate(SCROLL, step)
+                    figures[f"{name}, key to frame p95, ms"] = -p95(keys)
+                    figures[f"{name}, scrolling frame p95, ms"] = -p95(frames)
+                    assert tabs.faults == []
     return figures
 
 

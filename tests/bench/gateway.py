@@ -65,7 +65,10 @@ class Gateway:
                 "type": "hello-ok",
                 "protocol": self.protocol,
                 "server": {"version": "bench", "connId": os.urandom(8).hex()},
-                "features": {"methods": ["chat.send", "agents.list", *CANNED], "events": ["chat", "agent"]},
+                "features": {
+                    "methods": ["chat.send", "agents.list", *CANNED],
+                    "events": ["chat", "agent"],
+                },
                 "snapshot": {},
                 "auth": {"role": "operator", "scopes": params.get("scopes", [])},
                 "policy": {

@@ -14,8 +14,9 @@ HARMLESS = re.compile(
     r"Skip to|Go to or|Copy|Filter|Search|Sessions|More$|Actions for (main|other|Demo)|Sign out"
     r"|Runtime|State|Agent$|radio:(State|Range|Measure|File|Theme)"
 )
-CONTROLS = """() => [...document.querySelectorAll("button, input, select, textarea")].map((control) =>
-    control.type === "radio" ? "radio:" + control.closest("[role=radiogroup]").ariaLabel
+CONTROLS = """() => [...document.querySelectorAll("button, input, select, textarea")]
+    .map((control) => control.type === "radio"
+        ? "radio:" + control.closest("[role=radiogroup]").ariaLabel
         : control.ariaLabel ?? control.labels[0]?.textContent ?? control.textContent)"""
 # What sticks out of the screen, but for content of something that scrolls or cuts it.
 OUTSIDE = """() => [...document.querySelectorAll("main *, .sidebar *")]
@@ -54,7 +55,9 @@ async def screens(api, fake):
     wide = "unbroken" * 30
     await api.job_ended(await api.submit(wide, "other"))
     await api.job_ended(await api.submit("@reject", "other"))
-    handoff = await api.intent("agents-handoff", sourceAgentId="main", targetAgentId="other", task="@exec")
+    handoff = await api.intent(
+        "agents-handoff", sourceAgentId="main", targetAgentId="other", task="@exec"
+    )
     await api.pending()
     await api.submit("Queued", "other")
     await api.intent("schedule-set", id="daily", agent="other", message=wide, cron="@yearly")

@@ -115,7 +115,9 @@ async def test_a_failed_read_says_why_and_can_be_repeated(visit):
     await page.route("**/schedules", lambda route: route.fulfill(status=500, json=failure))
 
     await link(page, "Schedules").click()
-    await expect(page.get_by_role("alert")).to_contain_text("The scheduler failed. Look at its log.")
+    await expect(page.get_by_role("alert")).to_contain_text(
+        "The scheduler failed. Look at its log."
+    )
     await page.unroute("**/schedules")
     await button(page, "Try again").click()
 

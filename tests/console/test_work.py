@@ -54,7 +54,9 @@ async def test_a_schedule_from_its_preview_to_its_slots(api, visit):
     await expect(preview.get_by_role("listitem")).to_have_text([re.compile("7:30:00")] * 3)
     await fill(dialog, Repeat="cron", Cron_expression="61 * * * *")
     await expect(preview.locator(".bad")).to_contain_text("cron")
-    await submit(page, "Save", Name="Tick", Agent="demo/main", Message="Hi", Repeat="every", Every="1s")
+    await submit(
+        page, "Save", Name="Tick", Agent="demo/main", Message="Hi", Repeat="every", Every="1s"
+    )
     await link(page, "Tick").click()
     slots = page.get_by_role("region", name="Past times").get_by_role("listitem")
     await expect(slots.nth(1)).to_contain_text(re.compile("Ran|Late|Skipped"))
@@ -109,8 +111,12 @@ async def test_usage_budgets_and_the_pause(api, visit, runtime):
 
     await api.job_ended(await api.submit("Hello"))
     await expect(page.locator(".chart li")).to_have_count(30)
-    await expect(page.locator(".chart li:has(i)")).to_have_attribute("aria-label", re.compile("110$"))
-    await expect(page.get_by_role("region", name="By agent")).to_contain_text(re.compile("Assistant.*110"))
+    await expect(page.locator(".chart li:has(i)")).to_have_attribute(
+        "aria-label", re.compile("110$")
+    )
+    await expect(page.get_by_role("region", name="By agent")).to_contain_text(
+        re.compile("Assistant.*110")
+    )
     await page.get_by_role("radio", name="Cost").check()
     await page.get_by_role("radio", name="7 days").check()
     await expect(page.locator(".chart li")).to_have_count(7)

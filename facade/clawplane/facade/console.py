@@ -13,7 +13,12 @@ from clawplane.facade.responses import HEADERS
 
 _STATIC = Path(__file__).with_name("static")
 _PAGE = "index.html"
-_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+_TYPES = {
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+}
 # The page shows what agents say, so it runs only our script and reaches only our own address.
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "

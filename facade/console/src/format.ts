@@ -2,13 +2,14 @@
 
 import type { Usage } from "./api/schema";
 
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
-const moments = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
-const days = new Intl.DateTimeFormat(undefined, {
-  month: "short",
-  day: "numeric",
-  timeZone: "UTC",
-});
+// Making a format takes several milliseconds, and using a kept one almost none.
+const compact = once(() =>
+  Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 }),
+);
+const moments = once(() => Intl.DateTimeFormat([], { dateStyle: "medium", timeStyle: "medium" }));
+const days = once(() =>
+  Intl.DateTimeFormat([], { month: "short", day: "numeric", timeZone: "UTC" }),
+);
 const UNITS = [
   ["d", 86_400],
   ["h", 3600],
@@ -17,11 +18,11 @@ const UNITS = [
 ] as const;
 
 export function count(value: number): string {
-  return compact.format(value);
+  return value < 1000 ? String(value) : compact().format(value);
 }
 
 export function plural(value: number, noun: string): string {
-  return `${value.toLocaleString("en")} ${noun}${value === 1 ? "" : "s"}`;
+  return `${value} ${noun}${value === 1 ? "" : "s"}`;
 }
 
 export function dollars(value: number): string {
@@ -48,11 +49,11 @@ export function duration(ms: number, units = 2): string {
 }
 
 export function moment(time: string | number): string {
-  return moments.format(new Date(time));
+  return moments().format(new Date(time));
 }
 
 export function day(date: string): string {
-  return days.format(new Date(date));
+  return days().format(new Date(date));
 }
 
 export function capital(word: string): string {
@@ -70,4 +71,12 @@ export function oneLine(text: string): string {
     .replace(/^ *(#+ |```\w*|\[\[reply_to[^\]]*\]\])|\*\*|`/gm, "")
     .replace(/\s+/g, " ")
     .trim();
+}
+
+function once<T>(make: () => T): () => T {
+  let made: T | undefined;
+  return () => {
+    made ??= make();
+    return made;
+  };
 }

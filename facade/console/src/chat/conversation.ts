@@ -146,7 +146,7 @@ export class Conversation extends Resource<View> {
     const pages = await Promise.all([list("queued"), list("running")]);
     const found = new Map(pages.flatMap((page) => page.jobs).map((job) => [job.jobId, job]));
     const own = [...found.values()].filter((job) => job.sessionKey === this.place.sessionKey);
-    return own.reverse().sort((a, b) => a.createdAt.localeCompare(b.createdAt));
+    return own.reverse().sort((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt));
   }
 
   /** Whether the event calls for a read. */

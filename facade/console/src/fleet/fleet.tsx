@@ -85,7 +85,7 @@ function Groups({ agents, filtered }: { agents: Agent[]; filtered: boolean }) {
   const isDemo = (name: string) => Number(name === "demo");
   let rows = 0;
   return [...names]
-    .sort((a, b) => isDemo(a) - isDemo(b) || a.localeCompare(b))
+    .sort((a, b) => isDemo(a) - isDemo(b) || (a < b ? -1 : 1))
     .map((name) => {
       const own = agents.filter((agent) => agent.profile === name);
       rows += own.length;

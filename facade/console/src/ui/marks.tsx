@@ -32,7 +32,10 @@ export function Time({ at }: { at: string | number }) {
   const soon = Math.abs(ago) < 60_000;
   const words = ago > -2000 ? (soon ? "just now" : `${span} ago`) : `in ${soon ? "<1m" : span}`;
   return (
-    <time dateTime={new Date(at).toISOString()} title={moment(at)}>
+    <time
+      dateTime={new Date(at).toISOString()}
+      onPointerEnter={(event) => event.currentTarget.setAttribute("title", moment(at))}
+    >
       {words}
     </time>
   );

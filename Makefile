@@ -24,8 +24,11 @@ run: .venv/.run
 test: .venv/.test
 	$(BIN)/pytest $(ARGS)
 
+test-console: .venv/.test
+	$(BIN)/pytest -m 'console and not real' $(ARGS)
+
 test-real: .venv/.claude-code
-test-console test-real test-install test-llama: test-%: .venv/.test
+test-real test-install test-llama: test-%: .venv/.test
 	$(BIN)/pytest -m $* $(ARGS)
 
 test-compose: .venv/.test

@@ -31,7 +31,7 @@ ABOVE_VIEWER = {
         *("DeleteAgent", "RestoreAgent", "TrashAgentState", "RestoreAgentState"),
         *("UpdatePermissions", "SetExecApprovals", "CallGateway", "ImportEvents"),
         *("InstallSkill", "UpdateSkill", "RemoveSkill", "SetSkillAllowlist"),
-        *("PutProfile", "DeleteProfile", "Disconnect", "TestConnection"),
+        *("PutProfile", "DeleteProfile", "Disconnect", "TestConnection", "TestProfile"),
         *("SetBudget", "CreateToken", "RevokeToken", "ListTokens", "ListAudit"),
     },
 }
@@ -206,7 +206,7 @@ async def test_every_change_is_audited_with_who_made_it(api, tokens):
     assert {rpc.name for rpc in changes} == set.union(*ABOVE_VIEWER.values()) - {
         "ListTokens",
         "ListAudit",
-        "TestConnection",
+        "TestConnection", "TestProfile",
     }
     fields = {
         **dict.fromkeys(
@@ -293,3 +293,19 @@ async def test_no_response_event_or_log_line_holds_a_secret(api, fake, tokens, c
     everything = f"{said} {stream.seen} {caplog.text} {stored}"
     assert "__OPENCLAW_REDACTED__" in str(said)
     assert [secret for secret in secrets if secret in everything] == []
+
+
+async def test_the_audit_has_the_profile_that_an_address_names(api, fake):
+    await api.attach(fake)
+    await api.intent("schedule-set", id="s", agent="demo/main", message="Hi", every="1h")
+    await api.intent("schedule-set", id="s", enabled=False)
+    await api.intent("agents-handoff", targetAgentId="demo/main", task="Go")
+    await api.post("agent-rename", agentId="demo/main", name="Refused")
+    await api.intent("agent-rename", agentId="other", name="Renamed")
+
+    entries = (await api.get("audit", limit=5))["entries"]
+
+    assert sorted((entry["action"], entry["profile"]) for entry in entries) == [
+        *(("HandOff", "demo"), ("RenameAgent", "demo"), ("RenameAgent", "openclaw")),
+        *(("SetSchedule", ""), ("SetSchedule", "demo")),
+    ]

@@ -7,12 +7,13 @@ import sqlite3
 from clawplane.core import codec
 from clawplane.core.documents import gateway_document, own_document
 from clawplane.core.openclaw import chat_message
-from clawplane.projection import approvals, runs, store, transcripts
+from clawplane.projection import approvals, runs, store, transcripts, turns
 from clawplane.projection.compaction import Compactor
 from clawplane.projection.writer import Writer
 from clawplane.v1.approval_pb2 import ListApprovalsRequest
 from clawplane.v1.event_pb2 import RunStarted, RuntimeProfiles
 from clawplane.v1.log_pb2 import AppendRequest, ListMessagesRequest
+from clawplane.v1.turn_pb2 import ListTurnsRequest
 
 SESSION = "agent:main:main"
 
@@ -81,6 +82,10 @@ class Logbook:
     def transcript(self, session=SESSION, profile="a"):
         request = ListMessagesRequest(profile=profile, session_key=session, limit=1000)
         return [(m.role, m.text) for m in transcripts.list_messages(self.db, request).messages]
+
+    def turns(self, **query):
+        request = ListTurnsRequest(profile="a", session_key=SESSION, **query)
+        return codec.to_json(turns.list_turns(self.db, request))
 
     def read_models(self):
         return {

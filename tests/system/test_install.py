@@ -1,5 +1,6 @@
 """The package works when it is installed away from the checkout."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -28,11 +29,15 @@ def command(request, tmp_path):
     return tmp_path / "env/bin/clawplane"
 
 
-async def test_up_gives_a_demo_agent_to_talk_to(command, tmp_path):
+async def test_up_gives_a_demo_agent_and_the_console(command, tmp_path):
     async with Machine(tmp_path, command) as machine:
         await machine.start("up")
 
         status, out, _ = await machine.run("chat", "demo/main", "Hello")
+        async with machine.api() as api, api.http.get("/") as page:
+            script = re.search(r'src="([^"]+)"', await page.text())[1]
+            async with api.http.get(script) as response:
+                assert "Sign in to Clawplane" in await response.text()
 
     assert status == 0
     assert out.startswith('You said: "Hello"')

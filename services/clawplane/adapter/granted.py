@@ -1,5 +1,7 @@
 """Reads back what an agent may do. Where several settings have a say, the strictest holds."""
 
+from fnmatch import fnmatchcase
+
 from clawplane.adapter import gateway_config
 from clawplane.adapter.permissions import Approvals
 from clawplane.adapter.roster import Roster
@@ -21,6 +23,7 @@ _TOOLS = {
     "group:web": ("web_fetch", "web_search"),
     "group:fs": ("read", "write", "edit"),
 }
+_OTHER_NAMES = {"group:runtime": ("bash",), "group:web": ("group:openclaw",)}
 # OpenClaw's tool profiles that have none of those.
 _BARE_PROFILES = ("minimal", "messaging")
 
@@ -38,10 +41,12 @@ async def get_permissions(
     own = runtime.driver.dialect.agent_entry(config, agent.id).get("tools") or {}
     shared = config.get("tools") or {}
     floors = (approvals.file.get("defaults"), approvals.entry("*"), approvals.entry(agent.id))
+    configured = {**(shared.get("exec") or {}), **(own.get("exec") or {})}
+    mode = min(_mode(shared.get("exec"), own.get("exec")), _mode(*floors))
+    if mode == COMMAND_MODE_ASK and configured.get("mode") == "auto":
+        mode = COMMAND_MODE_AUTO  # a model answers in our place
     return GetPermissionsResponse(
-        command_mode=min(_mode(shared.get("exec"), own.get("exec")), _mode(*floors))
-        if _offers("group:runtime", shared, own)
-        else COMMAND_MODE_OFF,
+        command_mode=mode if _offers("group:runtime", shared, own) else COMMAND_MODE_OFF,
         web_access=_offers("group:web", shared, own),
         file_tools=_offers("group:fs", shared, own),
     )
@@ -60,7 +65,9 @@ def _mode(*layers: Json | None) -> CommandMode:
 
 def _offers(group: str, shared: Json, own: Json) -> bool:
     def named(tool: str, tools: Json, key: str) -> bool:
-        return not {"*", group, tool}.isdisjoint(tools.get(key) or ())
+        names = (tool, group, *_OTHER_NAMES.get(group, ()))
+        patterns = (str(pattern).strip().lower() for pattern in tools.get(key) or ())
+        return any(fnmatchcase(name, pattern) for pattern in patterns for name in names)
 
     def offered(tool: str) -> bool:
         lists = [(tools, named(tool, tools, "alsoAllow")) for tools in (shared, own)]

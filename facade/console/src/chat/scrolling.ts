@@ -33,7 +33,14 @@ export function useScrolling(conversation: Conversation) {
     note(element);
   }
 
+  /** A fold opens downwards, from where it was clicked. */
+  function onClickCapture(event: Event) {
+    if ((event.target as Element).closest("details:not([open])")) conversation.following = false;
+  }
+
   function note(element: HTMLElement) {
+    if (element.scrollHeight === element.clientHeight && !conversation.data.peek()?.newer)
+      conversation.following ||= Boolean(conversation.data.peek());
     const turns = Array.from(element.querySelectorAll<HTMLElement>(".turn"));
     const anchor =
       turns.findLast((turn) => turn.offsetTop <= element.scrollTop) ?? turns[0] ?? null;
@@ -64,7 +71,7 @@ export function useScrolling(conversation: Conversation) {
     return () => observer.disconnect();
   }, [conversation]);
 
-  return { box, onScroll, away };
+  return { scroller: { ref: box, onScroll, onClickCapture }, away };
 }
 
 function leftBelow(element: HTMLElement): number {

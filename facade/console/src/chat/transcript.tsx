@@ -30,7 +30,7 @@ export function Transcript({ conversation, at }: { conversation: Conversation; a
     if (found) found.scrollIntoView({ block: "center" });
     else conversation.following = !view.newer;
   });
-  const { box, onScroll, away } = useScrolling(conversation);
+  const { scroller, away } = useScrolling(conversation);
   useEffect(() => {
     const poll = waits ? setInterval(() => conversation.refresh(), REASON_MS) : undefined;
     return () => clearInterval(poll);
@@ -41,7 +41,7 @@ export function Transcript({ conversation, at }: { conversation: Conversation; a
   return (
     <div class="transcript">
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls by keyboard */}
-      <div class="scroll" ref={box} onScroll={onScroll} tabIndex={0} role="log" aria-live="off">
+      <div class="scroll" {...scroller} tabIndex={0} role="log" aria-live="off">
         <div class="turns">
           {older && (view.older === true || !view.turns.length) && <Loading />}
           {view?.turns.map((turn, n) => (

@@ -45,9 +45,11 @@ function Palette() {
   const messages = useResource([words], load).data.value ?? [];
   const fits = (name: string) =>
     q.split(/\s+/).every((word) => name.toLowerCase().includes(word.toLowerCase()));
+  const begins = (name: string) => name.toLowerCase().startsWith(q.toLowerCase());
   const entries: Entry[] = [
     ...(agents.data.value ?? [])
       .filter((agent) => fits(`${agent.name} ${addressOf(agent)}`))
+      .sort((a, b) => Number(begins(b.name)) - Number(begins(a.name)))
       .slice(0, MOST)
       .map((agent) => ({
         icon: <Avatar agent={agent} />,

@@ -88,7 +88,7 @@ export function lastWords(agent: Agent): string {
 export function watchFleet(): void {
   for (const resource of [profiles, agents, pending, limits]) resource.watch();
   // A hidden tab has no stream, and its title still counts the approvals.
-  setInterval(() => document.hidden && pending.refresh(), HIDDEN_POLL_MS);
+  setInterval(() => document.hidden && pending.poll(), HIDDEN_POLL_MS);
   listen((event) => {
     const delta = deltaOf(event);
     if (delta?.kind !== "reply") return;

@@ -73,7 +73,8 @@ function follow(pause: number): void {
     } catch (error) {
       const failure = asFailure(error);
       if (failure.code === "UNAUTHENTICATED" || failure.code === "FORBIDDEN") {
-        refusal.value = failure;
+        if (caller.value) location.reload();
+        else refusal.value = failure;
         return;
       }
     }

@@ -40,13 +40,18 @@ export class Resource<T> {
     const deafen = listen((event) => {
       if (on instanceof RegExp ? on.test(nameOf(event)) : on?.(event)) void this.refresh();
     });
-    const poll = everyMs && setInterval(() => document.hidden || this.refresh(), everyMs);
+    const poll = everyMs && setInterval(() => document.hidden || this.poll(), everyMs);
     open.add(this);
     return () => {
       open.delete(this);
       deafen();
       clearInterval(poll);
     };
+  }
+
+  /** What has never been read, as before a sign-in, is left alone. */
+  poll(): void {
+    if (this.data.peek() !== undefined) void this.refresh();
   }
 
   /** Reads come one at a time, and however many are asked for meanwhile share the next. */

@@ -53,3 +53,16 @@ async def test_a_runtime_without_permissions_says_so(api):
     status, body = await api.request("GET", "/api/runtime/agent-permissions?agentId=main")
 
     assert (status, body["code"]) == (400, "UNSUPPORTED")
+
+
+@on("openclaw-4", OPENCLAW[-1])
+async def test_a_session_that_escapes_is_named_until_permissions_are_saved(api, runtime):
+    await runtime.attach(api)
+    agent = await api.new_agent()
+    await api.call("sessions.patch", key=(key := f"agent:{agent}:free"), permissionMode="full")
+    assert (await api.get("agent-permissions", agentId=agent))["looserSessions"] == [key]
+
+    same = {"commandMode": "ask", "webAccess": True, "fileTools": True}
+    await api.post("agent-permissions-update", agentId=agent, sessionKey="main", **same)
+
+    assert (await api.get("agent-permissions", agentId=agent))["looserSessions"] == []

@@ -39,3 +39,15 @@ async def test_a_chat_token_is_told_why_it_cannot_come_in(api, visit):
     page = await visit(token=token)
 
     await expect(page.get_by_role("alert")).to_contain_text("this token has chat")
+
+
+async def test_a_draft_does_not_pass_to_the_next_person(api, visit):
+    token = (await api.intent("token-create", name="first", role="operator"))["token"]
+    page = await visit("/agents/demo/main", token)
+    await field(page, "Message").fill("Mine")
+    await api.intent("token-revoke", name="first")
+
+    await field(page, "Token or sign-in link").fill(api.token)
+    await button(page, "Sign in").click()
+
+    await expect(field(page, "Message")).to_have_value("")

@@ -64,7 +64,6 @@ async def test_skills(api, visit, gateway, agent):
     await expect(switch).to_be_checked()
     await switch.click()
     await expect(switch).not_to_be_checked()
-    await expect(page.locator(".stack[aria-busy=false]")).to_be_visible()
     await button(page, "Allow all").click()
     await expect(switch).to_be_checked()
     await choose(page, f"Actions for {name}", "Turn off for all agents")

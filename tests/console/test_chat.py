@@ -78,6 +78,17 @@ async def test_what_is_said_stays_text(api, visit, fake):
     await expect(turn.get_by_role("link")).to_have_text([f"{elsewhere}/a.png", "Image: far"])
 
 
+@pytest.mark.parametrize(
+    "text", ["*" * 2000 + "a" + "*" * 2000, "|a" * 250 + "\n" + "|-" * 250 + "\n|b" * 200], ids=len
+)
+async def test_markdown_that_would_break_the_page_is_shown_as_it_is(api, visit, fake, text):
+    await api.attach(fake)
+    fake.agents.replay("agent:main:main", "Hello", text)
+    page = await visit("/agents/openclaw/main")
+
+    await expect(page.locator(".markdown.plain")).to_have_text(text)
+
+
 async def test_images(api, visit, gateway):
     await api.attach(gateway, local=True)
     picture = gateway.home / ".openclaw/media/dot.png"
@@ -96,14 +107,17 @@ async def test_an_approval_in_place_and_its_tool_call(api, visit, gateway):
     await api.attach(gateway)
     page = await visit(new_chat())
 
-    await say(page, "@exec")
+    await say(page, "@aside @exec")
     card = page.get_by_role("region", name="Approval")
     await expect(card).to_contain_text(model.COMMAND)
     await button(card, "Allow once").click()
 
     await expect(page.locator(".turn[aria-busy=false] .markdown")).not_to_have_count(0)
     await expect(card).to_contain_text("Allowed")
-    await expect(page.locator(".bubble")).to_have_text(["@exec"])
+    await expect(page.locator(".bubble")).to_have_count(1)
+    await expect(page.locator(".part").nth(1)).to_have_text(model.ASIDE)
+    await expect(page.locator(".part").nth(2)).to_contain_text(f"exec{model.COMMAND}")
+    await expect(page.locator(".markdown").last).not_to_contain_text(model.ASIDE)
     await expect(page.locator(".folded")).to_have_count(0)
     await page.locator("summary", has_text=model.COMMAND).first.click()
     await expect(page.locator(".folded")).to_contain_text(f'"command": "{model.COMMAND}"')
@@ -160,7 +174,7 @@ async def test_messages_queue_behind_a_reply_that_is_then_stopped(api, visit, ga
     await say(page, "@slow")
     await expect(page.locator(".markdown")).to_contain_text("tick1")
 
-    for text in ("Second", "Third"):
+    for text in ("Second", saying("Third")):
         await say(page, text)
     await expect(button(page, "Cancel")).to_have_count(2)
     await page.reload()
@@ -197,6 +211,41 @@ async def test_a_failed_run_says_why_and_can_be_tried_again(api, visit, fake):
     await expect(page.get_by_role("alert")).to_have_count(2)
 
 
+async def test_a_message_whose_agent_has_gone_is_not_lost(api, visit, fake):
+    await api.attach(fake)
+    await api.intent("fleet-pause")
+    page = await visit("/agents/openclaw/other")
+    await say(page, "Hello")
+    await expect(page.locator(".queued")).to_contain_text("Queued.")
+
+    await api.intent("agent-delete", agentId="other")
+    await api.intent("fleet-resume")
+
+    await expect(page.locator(".queued")).to_contain_text(re.compile("Hello.*Not sent"))
+
+
+async def test_an_approval_that_no_run_asked_for_says_where_it_would_run(api, visit, fake):
+    await api.attach(fake)
+    place = {"host": "node", "nodeId": "db", "cwd": "/srv", "sessionKey": "agent:main:main"}
+    fake.agents.ask("a", {"command": "ls", **place})
+    page = await visit("/agents/openclaw/main")
+
+    await expect(page.get_by_role("region", name="Approval")).to_contain_text(
+        "On the node db, in /srv"
+    )
+
+
+async def test_search_finds_the_word_in_a_long_reply(api, visit, fake):
+    await api.attach(fake)
+    fake.agents.replay("agent:main:main", "Hello", "Hay.\n\n" * 150 + "Needle" + "\n\nHay." * 30)
+    await until(lambda: api.pages("search", "results", q="needle"))
+    page = await visit("/search?q=needle")
+
+    await page.locator(".result").click()
+
+    await expect(page.get_by_text("Needle", exact=True)).to_be_in_viewport()
+
+
 async def test_a_message_that_is_refused_can_be_edited(api, visit, fake):
     await api.attach(fake)
     token = (await api.intent("token-create", name="op", role="operator"))["token"]
@@ -227,6 +276,11 @@ async def test_sessions_drafts_and_a_reset(api, visit, gateway):
     await choose(page, "More", "Reset this session")
     await submit(page, "Reset")
     await expect(page.locator(".turn")).to_have_text([re.compile("One.*The session was reset")])
+    await say(page, "Two")
+    await expect(page.locator(".turn[aria-busy=false]")).to_have_count(2)
+    await say(page, "/new")
+    await expect(page.locator(".turn").first).not_to_contain_text("was reset")
+    await expect(page.locator(".divider")).to_have_count(1)
 
 
 async def test_what_a_gateway_had_before_us_is_shown_once(api, visit, gateway):

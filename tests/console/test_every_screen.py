@@ -103,6 +103,16 @@ async def each(page, screens):
         yield path
 
 
+async def items_of(page, menu):
+    await menu.click()
+    items = page.locator(":popover-open .grow")
+    await expect(items.first).to_be_visible()
+    texts = await items.all_inner_texts()
+    await page.keyboard.press("Escape")
+    await expect(page.get_by_role("menu")).to_have_count(0)
+    return texts
+
+
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 async def test_each_fits_a_phone_and_can_be_read(visit, screens, scheme):
     page = await visit(**PHONE, color_scheme=scheme)
@@ -123,23 +133,30 @@ async def test_a_viewer_sees_no_control_that_changes_anything(api, visit, screen
         assert [c for c in await page.evaluate(CONTROLS) if not HARMLESS.match(c)] == [], path
         await expect(page.locator(", ".join(f"a[href='{p}']" for p in FOR_ADMINS))).to_have_count(0)
         for menu in await page.locator("[aria-haspopup]").all():
-            await menu.click()
-            items = page.locator(":popover-open .grow")
-            await expect(items.first).to_be_visible()
             viewing = {"Settings", "main", "Show thinking", "Show tool calls"}
-            assert set(await items.all_inner_texts()) <= viewing, path
-            await page.keyboard.press("Escape")
+            assert set(await items_of(page, menu)) <= viewing, path
     await page.keyboard.press("Control+k")
     await expect(page.get_by_role("option").last).to_have_text("Settings")
     assert refused == []
 
 
 async def test_an_operator_is_not_offered_an_admins_controls(api, visit, screens):
-    page = await visit(token=(await api.intent("token-create", name="o", role="operator"))["token"])
-    admins = {"Delete", "New budget", "Allow all", "Web", "weather", "Actions for openclaw"}
+    async def offered(token):
+        page, found = await visit(token=token), set()
+        async for _ in each(page, screens):
+            found.update(await page.evaluate(CONTROLS))
+            for menu in await page.locator("[aria-haspopup]").all():
+                found.update(await items_of(page, menu))
+        return found
 
-    async for path in each(page, screens):
-        assert admins.isdisjoint(await page.evaluate(CONTROLS)), path
+    operator = (await api.intent("token-create", name="o", role="operator"))["token"]
+
+    assert await offered(api.token) - await offered(operator) == {
+        *("Delete", "radio:Commands", "Web", "Files"),
+        *("Allow all", "Allow none", "weather", "Actions for weather", "Turn off for all agents"),
+        *("New budget", "Actions for The whole fleet", "Edit…", "Remove"),
+        *("Actions for demo", "Actions for openclaw", "Make the default", "Disconnect", "Remove…"),
+    }
 
 
 async def test_by_keyboard_alone(api, visit, fake):

@@ -60,6 +60,8 @@ async def test_fifty_reconnects_and_a_restart_in_mid_reply(machine, gateway, tab
         others = [await tabs.open(api, path) for path in ("/", "/work", "/inbox")]
         await say(page, "@exec")
         await button(page, "Allow once").click()
+        if fake := isinstance(gateway, FakeGateway) and gateway.agents:
+            fake.pauses["slow"] = 2  # so that it outlasts the faults on a slow machine
         await say(page, "@slow")
         reply = page.locator(".markdown").last
         await expect(reply).to_contain_text("tick0")
@@ -78,10 +80,10 @@ async def test_fifty_reconnects_and_a_restart_in_mid_reply(machine, gateway, tab
         await say(page, "Typed while it was down")
         await machine.start("up", "--no-discover")
 
-        await expect(reply).to_contain_text(f"tick{said + 3}")
+        await expect(reply).to_contain_text(f"tick{said + 1}")
         await expect(button(page, "Cancel")).to_have_count(4)
-        if isinstance(gateway, FakeGateway):
-            gateway.agents.pauses["slow"] = 0.01
+        if fake:
+            fake.pauses["slow"] = 0.01
         await expect(page.locator(".turn[aria-busy=false]")).to_have_count(6, timeout=120_000)
         await expect(page.locator(".bubble")).to_have_text(
             ["@exec", "@slow", "Queued 0", "Queued 20", "Queued 40", "Typed while it was down"]
@@ -107,6 +109,26 @@ async def test_a_message_typed_offline_outlives_a_reload(api, visit):
 
     await expect(page.locator(".markdown")).to_contain_text('You said: "Hello"')
     assert len((await api.get("jobs"))["jobs"]) == 1
+
+
+async def test_a_message_that_is_stuck_holds_up_no_other_session(visit):
+    page = await visit("/agents/demo/researcher")
+
+    async def as_a_proxy(route):
+        status = {"Stuck": 502, "Large": 413}.get(route.request.post_data_json["message"])
+        await (route.fulfill(status=status, body="<h1>No</h1>") if status else route.continue_())
+
+    await page.route("**/job-submit", as_a_proxy)
+    await say(page, "Large")
+    await expect(page.get_by_role("alert")).to_contain_text("HTTP 413")
+    await say(page, "Stuck")
+    await link(page, "Demo guide").click()
+    await say(page, "Hello")
+    await expect(page.locator(".markdown")).to_contain_text('You said: "Hello"')
+
+    await page.go_back()
+    await button(page, "Take back").click()
+    await expect(field(page, "Message")).to_have_value("Stuck")
 
 
 async def test_a_failed_read_says_why_and_can_be_repeated(visit):

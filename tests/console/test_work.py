@@ -128,9 +128,18 @@ async def test_usage_budgets_and_the_pause(api, visit, runtime):
     await button(page, "New budget").click()
     await submit(page, "Save", For="it/main", Tokens="120")
     await expect(budgets).to_contain_text(re.compile("Nearly spent.*110 of 120 tokens a month"))
+    await button(page, "New budget").click()
+    await fill(page.get_by_role("dialog"), For="it/main", US_dollars="5")
+    await button(page, "Save").click()
+    await expect(page.get_by_role("alert")).to_contain_text("There is a budget for that already.")
+    await button(page, "Cancel").click()
     await choose(page, "Actions for Assistant · it", "Remove")
     await expect(budgets).to_contain_text("No budgets")
 
     await page.get_by_role("switch", name="Pause the fleet").click()
     await expect(page.get_by_text("The fleet is paused.")).to_be_visible()
     assert (await api.get("budgets"))["pause"]["by"] == "admin"
+    await page.keyboard.press("Control+k")
+    await page.keyboard.type("resume\n")
+    await submit(page, "Resume")
+    assert (await api.get("budgets"))["pause"] is None

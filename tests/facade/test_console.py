@@ -20,7 +20,12 @@ async def test_each_view_gets_the_page_without_a_token(api, path):
 
 @pytest.mark.parametrize(
     ("path", "headers"),
-    [("/inbox", {}), ("/api/nothing", BROWSER), ("/assets/old.js", BROWSER), ("/assets/..%2Findex.html", {})],
+    [
+        ("/inbox", {}),
+        ("/api/nothing", BROWSER),
+        ("/assets/old.js", BROWSER),
+        ("/assets/..%2Findex.html", {}),
+    ],
 )
 async def test_anything_else_is_not_found(api, path, headers):
     async with api.http.get(URL(path, encoded=True), headers=headers) as response:

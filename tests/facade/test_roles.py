@@ -206,7 +206,8 @@ async def test_every_change_is_audited_with_who_made_it(api, tokens):
     assert {rpc.name for rpc in changes} == set.union(*ABOVE_VIEWER.values()) - {
         "ListTokens",
         "ListAudit",
-        "TestConnection", "TestProfile",
+        "TestConnection",
+        "TestProfile",
     }
     fields = {
         **dict.fromkeys(

@@ -65,6 +65,10 @@ class FakeAgents:
             raise Refusal(f'Agent "{agent}" no longer exists in configuration')
         if message in ("stop", "/stop"):
             return self._chat_abort(key)
+        if message == "/new":
+            self.histories.pop(key, None)
+            self._chat(_Run(idempotencyKey, key, "New session started."), "final")
+            return {"runId": idempotencyKey, "status": "started"}
         if idempotencyKey in self._runs or idempotencyKey in self._waits:
             status = "in_flight" if idempotencyKey in self._runs else "ok"
             return {"runId": idempotencyKey, "status": status}
@@ -130,7 +134,10 @@ class FakeAgents:
         def cut(message):
             if isinstance(content := message["content"], str):
                 return message
-            return {**message, "content": [{**b, "text": b["text"][:maxChars]} for b in content]}
+            return {
+                **message,
+                "content": [{**b, "text": b.get("text", "")[:maxChars]} for b in content],
+            }
 
         messages = list(map(cut, self.histories.get(sessionKey, [])[-limit:]))
         history = {"sessionKey": sessionKey, "messages": messages}
@@ -255,7 +262,13 @@ class FakeAgents:
             self.ran_command = True
             return ["Tool said: (no output)"]
         call = {"name": "exec", "toolCallId": "call1"}
-        self._record(run, "assistant", "", stopReason="toolUse", **_SPENT)
+        if "@aside" in run.prompts[0][1]:
+            run.text = model.ASIDE
+            if self._v4:
+                self._agent(run, "item", kind="preamble", phase="end", progressText=run.text)
+        said = [{"type": "text", "text": run.text}] * (not self._v4)
+        content = [*said, {"type": "toolCall", "id": "call1"}]
+        self._record(run, "assistant", "", content=content, stopReason="toolUse", **_SPENT)
         self._agent(run, "tool", phase="start", args={"command": model.COMMAND}, **call)
         request = {"command": model.COMMAND, "agentId": agent_id, "sessionKey": run.key}
         if self._v4:

@@ -2,6 +2,7 @@
 
 (none)    REPLY, in five chunks
 @exec     call the shell tool that is on offer, then report its result
+@aside    say ASIDE before a tool call that another marker asks for
 @twice    the same, with a second command after the first
 @tool     call any tool, as in `@tool NAME {"a": 1}`, twice with @again, then report its result
 @think    THOUGHT, then REPLY
@@ -31,6 +32,7 @@ CHUNKS = {
 REPLY = "".join(CHUNKS[""])
 LONG_REPLY = "".join(CHUNKS["long"]).strip()
 THOUGHT = "First I think, then I answer."
+ASIDE = "I will check first."
 COMMAND = "touch approved.txt"
 # Hermes asks only about commands that it deems dangerous.
 COMMANDS = {"exec": COMMAND, "Bash": COMMAND, "terminal": f"rm -rf gone && {COMMAND}"}
@@ -82,7 +84,9 @@ def plan(messages, tools):
             command = COMMANDS[name].replace("approved", "second" if results else "approved")
             arguments = json.dumps({"command": command})
         return Plan(
-            [], [THOUGHT] * ("@think" in prompt), (f"call{next(_call_ids)}", name, arguments)
+            [ASIDE] * ("@aside" in prompt and not results),
+            [THOUGHT] * ("@think" in prompt),
+            (f"call{next(_call_ids)}", name, arguments),
         )
     if results:
         return Plan(["Tool said: ", results[-1][:2000]])

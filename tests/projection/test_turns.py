@@ -75,20 +75,41 @@ def test_a_turn_is_the_same_before_and_after_compaction_and_a_rebuild(book):
 
 
 def test_what_a_gateway_reports_late_is_put_in_its_place(book):
-    text = "Here.\nMEDIA:/a b.png\n```\nMEDIA:/quoted.png\n```\nMEDIA:/notes.txt"
+    reply = "Here.\n```\nMEDIA:/quoted.png\n```\nMEDIA:/notes.txt"
+    text = f"{reply}\nMEDIA:/a b.png"
     book.append(
         agent("r", "lifecycle", phase="start"),
         agent("r", "tool", phase="start", name="read", toolCallId="c"),
         said("user", "[Telegram 2027-01-01 10:00] Draw", "1"),
         said("user", "An async command has completed.", "2"),
-        chat("r", "final", "Here."),
+        chat("r", "final", reply),
         said("assistant", [{"type": "thinking", "thinking": "Hm"}, {"type": "text", "text": text}]),
     )
 
     assert parts(book.turns()["turns"][0]) == [
         *(("message", "Draw"), ("tool", "read"), ("note", "An async command has completed.")),
-        *(("thinking", "Hm"), ("reply", "Here."), ("image", "/a b.png")),
+        *(("thinking", "Hm"), ("reply", reply), ("image", "/a b.png")),
     ]
+
+
+def test_words_between_tool_calls_come_from_the_transcript_and_only_once(book):
+    aside = [{"type": "text", "text": "Let me look."}, {"type": "toolCall", "id": "c"}]
+    book.append(
+        started("r"),
+        chat("r", "delta", "Let me"),
+        agent("r", "tool", phase="start", name="read", toolCallId="c"),
+        said("assistant", aside),
+    )
+    before = [("message", "Hi"), ("reply", "Let me look."), ("tool", "read")]
+    assert parts(book.turns()["turns"][0]) == before
+    book.append(chat("r", "delta", "Let me look.if"))
+    assert parts(book.turns()["turns"][0]) == [*before, ("reply", "if")]
+
+    book.append(chat("r", "final", "Let me look.if a:\n b"), said("assistant", "if a:\n    b"))
+
+    (turn,) = book.turns()["turns"]
+    assert parts(turn) == [*before, ("reply", "if a:\n    b")]
+    assert book.turns(around=turn["parts"][-1]["id"], limit=1)["turns"] == [turn]
 
 
 def test_our_own_message_is_kept_as_typed_even_if_it_was_refused(book):

@@ -5,9 +5,10 @@ import asyncio
 import pytest
 
 from tests.clients import HttpChat, new_session
+from tests.fakes import model
 from tests.fakes.model import CHUNKS, COMMAND, LONG_REPLY, REPLY
 from tests.fakes.relay import Relay
-from tests.runtimes import LOOKALIKES, WITH_A_MODEL, WITH_APPROVALS, on
+from tests.runtimes import CLAUDE_CODE, LOOKALIKES, WITH_A_MODEL, WITH_APPROVALS, on
 from tests.waiting import PATIENCE, until
 
 # The demo has no model, but an agent for each of these.
@@ -219,3 +220,16 @@ async def test_a_command_runs_only_if_it_is_allowed(api, runtime, decision):
     assert [a["decision"] for a in (await api.get("approvals"))["approvals"]] == [decision]
     other = "deny" if decision != "deny" else "allow-once"
     assert (await api.post("exec-approval-resolve", id=approval["id"], decision=other))[0] == 400
+
+
+@on("anthropic", "openrouter", CLAUDE_CODE)
+async def test_what_is_said_before_a_tool_call_stands_before_it(api, runtime):
+    await runtime.attach(api)
+    session = runtime.session()
+    await api.ended(await api.send("@aside @tool missing {}", session))
+
+    (turn,) = (await api.get("turns", sessionKey=session))["turns"]
+
+    assert [part["kind"] for part in turn["parts"]] == ["message", "reply", "tool", "reply"]
+    assert turn["parts"][1]["text"] == model.ASIDE
+    assert turn["parts"][3]["text"].startswith("Tool said:")

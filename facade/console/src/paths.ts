@@ -10,12 +10,15 @@ export function agentPath({ profile, agentId }: Named, rest = ""): string {
   return `/agents/${part(profile)}/${part(agentId)}${rest}`;
 }
 
-/** `at` is the id of a message to land on. */
-export function chatPath(place: Named & { sessionKey?: string }, at?: number): string {
+/** `found` is the id of a message to land on, and the words to mark there. */
+export function chatPath(
+  place: Named & { sessionKey?: string },
+  found?: { at: number; q: string },
+): string {
   const key = place.sessionKey?.toLowerCase() ?? "";
   const own = `agent:${place.agentId.toLowerCase()}:`;
   const session = key.startsWith(own) ? key.slice(own.length) : key;
-  return withQuery(agentPath(place), { session: session !== "main" && session, at });
+  return withQuery(agentPath(place), { session: session !== "main" && session, ...found });
 }
 
 export const jobPath = (id: string) => `/work/jobs/${part(id)}`;

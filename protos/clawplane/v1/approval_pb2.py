@@ -27,7 +27,7 @@ from clawplane.v1 import status_pb2 as clawplane_dot_v1_dot_status__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x63lawplane/v1/approval.proto\x12\x0c\x63lawplane.v1\x1a\x1a\x63lawplane/v1/options.proto\x1a\x19\x63lawplane/v1/status.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd7\x03\n\x08\x41pproval\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x03 \x01(\t\x12\x13\n\x0bsession_key\x18\x04 \x01(\t\x12\x0e\n\x06run_id\x18\x05 \x01(\t\x12\x0f\n\x07\x63ommand\x18\x06 \x01(\t\x12\x0b\n\x03\x63wd\x18\x07 \x01(\t\x12*\n\x05state\x18\x08 \x01(\x0e\x32\x1b.clawplane.v1.ApprovalState\x12\x31\n\x11\x61llowed_decisions\x18\t \x03(\x0e\x32\x16.clawplane.v1.Decision\x12\x33\n\x08\x64\x65\x63ision\x18\n \x01(\x0e\x32\x16.clawplane.v1.DecisionB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x12\x13\n\x06reason\x18\x0b \x01(\tH\x01\x88\x01\x01\x12.\n\ncreated_at\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x34\n\nexpires_at\x18\r \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x04\xe0\xf3\x18\x01\x12\x32\n\x08\x65nded_at\x18\x0e \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x04\xe0\xf3\x18\x01\x42\x0b\n\t_decisionB\t\n\x07_reason\"\x94\x01\n\x14ListApprovalsRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x02 \x01(\t\x12*\n\x05state\x18\x03 \x01(\x0e\x32\x1b.clawplane.v1.ApprovalState\x12\n\n\x02id\x18\x04 \x01(\t\x12\r\n\x05limit\x18\x05 \x01(\x05\x12\x12\n\npage_token\x18\x06 \x01(\t\"\xa6\x01\n\x15ListApprovalsResponse\x12)\n\tapprovals\x18\x01 \x03(\x0b\x32\x16.clawplane.v1.Approval\x12\"\n\x0fnext_page_token\x18\x02 \x01(\tB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x12*\n\tfreshness\x18\x03 \x01(\x0b\x32\x17.clawplane.v1.FreshnessB\x12\n\x10_next_page_token\"k\n\x16ResolveApprovalRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x10\n\x02id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12.\n\x08\x64\x65\x63ision\x18\x03 \x01(\x0e\x32\x16.clawplane.v1.DecisionB\x04\xc0\xf3\x18\x01\"0\n\x17ResolveApprovalResponse\x12\x15\n\x07payload\x18\x01 \x01(\x0c\x42\x04\xd8\xf3\x18\x01*k\n\x08\x44\x65\x63ision\x12\x18\n\x14\x44\x45\x43ISION_UNSPECIFIED\x10\x00\x12\x17\n\x13\x44\x45\x43ISION_ALLOW_ONCE\x10\x01\x12\x19\n\x15\x44\x45\x43ISION_ALLOW_ALWAYS\x10\x02\x12\x11\n\rDECISION_DENY\x10\x03*\x9e\x01\n\rApprovalState\x12\x1e\n\x1a\x41PPROVAL_STATE_UNSPECIFIED\x10\x00\x12\x1a\n\x16\x41PPROVAL_STATE_PENDING\x10\x01\x12\x1a\n\x16\x41PPROVAL_STATE_ALLOWED\x10\x02\x12\x19\n\x15\x41PPROVAL_STATE_DENIED\x10\x03\x12\x1a\n\x16\x41PPROVAL_STATE_EXPIRED\x10\x04\x32\xdf\x01\n\x0f\x41pprovalService\x12\x62\n\rListApprovals\x12\".clawplane.v1.ListApprovalsRequest\x1a#.clawplane.v1.ListApprovalsResponse\"\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x01\x12h\n\x0fResolveApproval\x12$.clawplane.v1.ResolveApprovalRequest\x1a%.clawplane.v1.ResolveApprovalResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x02\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x63lawplane/v1/approval.proto\x12\x0c\x63lawplane.v1\x1a\x1a\x63lawplane/v1/options.proto\x1a\x19\x63lawplane/v1/status.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf3\x03\n\x08\x41pproval\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x03 \x01(\t\x12\x13\n\x0bsession_key\x18\x04 \x01(\t\x12\x0e\n\x06run_id\x18\x05 \x01(\t\x12\x0f\n\x07\x63ommand\x18\x06 \x01(\t\x12\x0b\n\x03\x63wd\x18\x07 \x01(\t\x12*\n\x05state\x18\x08 \x01(\x0e\x32\x1b.clawplane.v1.ApprovalState\x12\x31\n\x11\x61llowed_decisions\x18\t \x03(\x0e\x32\x16.clawplane.v1.Decision\x12\x33\n\x08\x64\x65\x63ision\x18\n \x01(\x0e\x32\x16.clawplane.v1.DecisionB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x12\x13\n\x06reason\x18\x0b \x01(\tH\x01\x88\x01\x01\x12.\n\ncreated_at\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x34\n\nexpires_at\x18\r \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x04\xe0\xf3\x18\x01\x12\x32\n\x08\x65nded_at\x18\x0e \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x04\xe0\xf3\x18\x01\x12\x11\n\x04host\x18\x0f \x01(\tH\x02\x88\x01\x01\x42\x0b\n\t_decisionB\t\n\x07_reasonB\x07\n\x05_host\"\x94\x01\n\x14ListApprovalsRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x02 \x01(\t\x12*\n\x05state\x18\x03 \x01(\x0e\x32\x1b.clawplane.v1.ApprovalState\x12\n\n\x02id\x18\x04 \x01(\t\x12\r\n\x05limit\x18\x05 \x01(\x05\x12\x12\n\npage_token\x18\x06 \x01(\t\"\xa6\x01\n\x15ListApprovalsResponse\x12)\n\tapprovals\x18\x01 \x03(\x0b\x32\x16.clawplane.v1.Approval\x12\"\n\x0fnext_page_token\x18\x02 \x01(\tB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x12*\n\tfreshness\x18\x03 \x01(\x0b\x32\x17.clawplane.v1.FreshnessB\x12\n\x10_next_page_token\"k\n\x16ResolveApprovalRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x10\n\x02id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12.\n\x08\x64\x65\x63ision\x18\x03 \x01(\x0e\x32\x16.clawplane.v1.DecisionB\x04\xc0\xf3\x18\x01\"0\n\x17ResolveApprovalResponse\x12\x15\n\x07payload\x18\x01 \x01(\x0c\x42\x04\xd8\xf3\x18\x01*k\n\x08\x44\x65\x63ision\x12\x18\n\x14\x44\x45\x43ISION_UNSPECIFIED\x10\x00\x12\x17\n\x13\x44\x45\x43ISION_ALLOW_ONCE\x10\x01\x12\x19\n\x15\x44\x45\x43ISION_ALLOW_ALWAYS\x10\x02\x12\x11\n\rDECISION_DENY\x10\x03*\x9e\x01\n\rApprovalState\x12\x1e\n\x1a\x41PPROVAL_STATE_UNSPECIFIED\x10\x00\x12\x1a\n\x16\x41PPROVAL_STATE_PENDING\x10\x01\x12\x1a\n\x16\x41PPROVAL_STATE_ALLOWED\x10\x02\x12\x19\n\x15\x41PPROVAL_STATE_DENIED\x10\x03\x12\x1a\n\x16\x41PPROVAL_STATE_EXPIRED\x10\x04\x32\xdf\x01\n\x0f\x41pprovalService\x12\x62\n\rListApprovals\x12\".clawplane.v1.ListApprovalsRequest\x1a#.clawplane.v1.ListApprovalsResponse\"\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x01\x12h\n\x0fResolveApproval\x12$.clawplane.v1.ResolveApprovalRequest\x1a%.clawplane.v1.ResolveApprovalResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -52,20 +52,20 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_APPROVALSERVICE'].methods_by_name['ListApprovals']._serialized_options = b'\300\363\030\001\310\363\030\001'
   _globals['_APPROVALSERVICE'].methods_by_name['ResolveApproval']._loaded_options = None
   _globals['_APPROVALSERVICE'].methods_by_name['ResolveApproval']._serialized_options = b'\300\363\030\002\310\363\030\002'
-  _globals['_DECISION']._serialized_start=1086
-  _globals['_DECISION']._serialized_end=1193
-  _globals['_APPROVALSTATE']._serialized_start=1196
-  _globals['_APPROVALSTATE']._serialized_end=1354
+  _globals['_DECISION']._serialized_start=1114
+  _globals['_DECISION']._serialized_end=1221
+  _globals['_APPROVALSTATE']._serialized_start=1224
+  _globals['_APPROVALSTATE']._serialized_end=1382
   _globals['_APPROVAL']._serialized_start=134
-  _globals['_APPROVAL']._serialized_end=605
-  _globals['_LISTAPPROVALSREQUEST']._serialized_start=608
-  _globals['_LISTAPPROVALSREQUEST']._serialized_end=756
-  _globals['_LISTAPPROVALSRESPONSE']._serialized_start=759
-  _globals['_LISTAPPROVALSRESPONSE']._serialized_end=925
-  _globals['_RESOLVEAPPROVALREQUEST']._serialized_start=927
-  _globals['_RESOLVEAPPROVALREQUEST']._serialized_end=1034
-  _globals['_RESOLVEAPPROVALRESPONSE']._serialized_start=1036
-  _globals['_RESOLVEAPPROVALRESPONSE']._serialized_end=1084
-  _globals['_APPROVALSERVICE']._serialized_start=1357
-  _globals['_APPROVALSERVICE']._serialized_end=1580
+  _globals['_APPROVAL']._serialized_end=633
+  _globals['_LISTAPPROVALSREQUEST']._serialized_start=636
+  _globals['_LISTAPPROVALSREQUEST']._serialized_end=784
+  _globals['_LISTAPPROVALSRESPONSE']._serialized_start=787
+  _globals['_LISTAPPROVALSRESPONSE']._serialized_end=953
+  _globals['_RESOLVEAPPROVALREQUEST']._serialized_start=955
+  _globals['_RESOLVEAPPROVALREQUEST']._serialized_end=1062
+  _globals['_RESOLVEAPPROVALRESPONSE']._serialized_start=1064
+  _globals['_RESOLVEAPPROVALRESPONSE']._serialized_end=1112
+  _globals['_APPROVALSERVICE']._serialized_start=1385
+  _globals['_APPROVALSERVICE']._serialized_end=1608
 # @@protoc_insertion_point(module_scope)

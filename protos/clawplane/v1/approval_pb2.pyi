@@ -37,7 +37,7 @@ APPROVAL_STATE_DENIED: ApprovalState
 APPROVAL_STATE_EXPIRED: ApprovalState
 
 class Approval(_message.Message):
-    __slots__ = ("profile", "id", "agent_id", "session_key", "run_id", "command", "cwd", "state", "allowed_decisions", "decision", "reason", "created_at", "expires_at", "ended_at")
+    __slots__ = ("profile", "id", "agent_id", "session_key", "run_id", "command", "cwd", "state", "allowed_decisions", "decision", "reason", "created_at", "expires_at", "ended_at", "host")
     PROFILE_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     AGENT_ID_FIELD_NUMBER: _ClassVar[int]
@@ -52,6 +52,7 @@ class Approval(_message.Message):
     CREATED_AT_FIELD_NUMBER: _ClassVar[int]
     EXPIRES_AT_FIELD_NUMBER: _ClassVar[int]
     ENDED_AT_FIELD_NUMBER: _ClassVar[int]
+    HOST_FIELD_NUMBER: _ClassVar[int]
     profile: str
     id: str
     agent_id: str
@@ -66,7 +67,8 @@ class Approval(_message.Message):
     created_at: _timestamp_pb2.Timestamp
     expires_at: _timestamp_pb2.Timestamp
     ended_at: _timestamp_pb2.Timestamp
-    def __init__(self, profile: _Optional[str] = ..., id: _Optional[str] = ..., agent_id: _Optional[str] = ..., session_key: _Optional[str] = ..., run_id: _Optional[str] = ..., command: _Optional[str] = ..., cwd: _Optional[str] = ..., state: _Optional[_Union[ApprovalState, str]] = ..., allowed_decisions: _Optional[_Iterable[_Union[Decision, str]]] = ..., decision: _Optional[_Union[Decision, str]] = ..., reason: _Optional[str] = ..., created_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., expires_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., ended_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    host: str
+    def __init__(self, profile: _Optional[str] = ..., id: _Optional[str] = ..., agent_id: _Optional[str] = ..., session_key: _Optional[str] = ..., run_id: _Optional[str] = ..., command: _Optional[str] = ..., cwd: _Optional[str] = ..., state: _Optional[_Union[ApprovalState, str]] = ..., allowed_decisions: _Optional[_Iterable[_Union[Decision, str]]] = ..., decision: _Optional[_Union[Decision, str]] = ..., reason: _Optional[str] = ..., created_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., expires_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., ended_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., host: _Optional[str] = ...) -> None: ...
 
 class ListApprovalsRequest(_message.Message):
     __slots__ = ("profile", "agent_id", "state", "id", "limit", "page_token")

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from clawplane.v1 import options_pb2 as clawplane_dot_v1_dot_options__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x63lawplane/v1/permission.proto\x12\x0c\x63lawplane.v1\x1a\x1a\x63lawplane/v1/options.proto\"@\n\x15GetPermissionsRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x16\n\x08\x61gent_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\"q\n\x16GetPermissionsResponse\x12/\n\x0c\x63ommand_mode\x18\x01 \x01(\x0e\x32\x19.clawplane.v1.CommandMode\x12\x12\n\nweb_access\x18\x02 \x01(\x08\x12\x12\n\nfile_tools\x18\x03 \x01(\x08\"\xf1\x01\n\x18UpdatePermissionsRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x16\n\x08\x61gent_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x19\n\x0bsession_key\x18\x03 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x35\n\x0c\x63ommand_mode\x18\x04 \x01(\x0e\x32\x19.clawplane.v1.CommandModeB\x04\xe8\xf3\x18\x01\x12\x1d\n\nweb_access\x18\x05 \x01(\x08\x42\x04\xe8\xf3\x18\x01H\x00\x88\x01\x01\x12\x1d\n\nfile_tools\x18\x06 \x01(\x08\x42\x04\xe8\xf3\x18\x01H\x01\x88\x01\x01\x42\r\n\x0b_web_accessB\r\n\x0b_file_tools\"\x1b\n\x19UpdatePermissionsResponse\"\xa8\x01\n\x17SetExecApprovalsRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x12\n\x04\x66ile\x18\x02 \x01(\x0c\x42\x04\xd0\xf3\x18\x01\x12\x16\n\tbase_hash\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x16\n\x08\x61gent_id\x18\x04 \x01(\tB\x04\xe8\xf3\x18\x01\x12*\n\x04role\x18\x05 \x01(\x0e\x32\x16.clawplane.v1.ExecRoleB\x04\xe8\xf3\x18\x01\x42\x0c\n\n_base_hash\"1\n\x18SetExecApprovalsResponse\x12\x15\n\x07payload\x18\x01 \x01(\x0c\x42\x04\xd0\xf3\x18\x01*n\n\x0b\x43ommandMode\x12\x1c\n\x18\x43OMMAND_MODE_UNSPECIFIED\x10\x00\x12\x14\n\x10\x43OMMAND_MODE_OFF\x10\x01\x12\x14\n\x10\x43OMMAND_MODE_ASK\x10\x02\x12\x15\n\x11\x43OMMAND_MODE_AUTO\x10\x03*x\n\x08\x45xecRole\x12\x19\n\x15\x45XEC_ROLE_UNSPECIFIED\x10\x00\x12\x1a\n\x16\x45XEC_ROLE_CONSERVATIVE\x10\x01\x12\x1b\n\x17\x45XEC_ROLE_COLLABORATIVE\x10\x02\x12\x18\n\x14\x45XEC_ROLE_AUTONOMOUS\x10\x03\x32\xe1\x02\n\x11PermissionService\x12\x65\n\x0eGetPermissions\x12#.clawplane.v1.GetPermissionsRequest\x1a$.clawplane.v1.GetPermissionsResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x01\x12s\n\x11UpdatePermissions\x12&.clawplane.v1.UpdatePermissionsRequest\x1a\'.clawplane.v1.UpdatePermissionsResponse\"\r\xc0\xf3\x18\x02\xc8\xf3\x18\x03\xd0\xf3\x18\xac\x02\x12p\n\x10SetExecApprovals\x12%.clawplane.v1.SetExecApprovalsRequest\x1a&.clawplane.v1.SetExecApprovalsResponse\"\r\xc0\xf3\x18\x02\xc8\xf3\x18\x03\xd0\xf3\x18\xac\x02\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x63lawplane/v1/permission.proto\x12\x0c\x63lawplane.v1\x1a\x1a\x63lawplane/v1/options.proto\"@\n\x15GetPermissionsRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x16\n\x08\x61gent_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\"\x8a\x01\n\x16GetPermissionsResponse\x12/\n\x0c\x63ommand_mode\x18\x01 \x01(\x0e\x32\x19.clawplane.v1.CommandMode\x12\x12\n\nweb_access\x18\x02 \x01(\x08\x12\x12\n\nfile_tools\x18\x03 \x01(\x08\x12\x17\n\x0flooser_sessions\x18\x04 \x03(\t\"\xf1\x01\n\x18UpdatePermissionsRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x16\n\x08\x61gent_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x19\n\x0bsession_key\x18\x03 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x35\n\x0c\x63ommand_mode\x18\x04 \x01(\x0e\x32\x19.clawplane.v1.CommandModeB\x04\xe8\xf3\x18\x01\x12\x1d\n\nweb_access\x18\x05 \x01(\x08\x42\x04\xe8\xf3\x18\x01H\x00\x88\x01\x01\x12\x1d\n\nfile_tools\x18\x06 \x01(\x08\x42\x04\xe8\xf3\x18\x01H\x01\x88\x01\x01\x42\r\n\x0b_web_accessB\r\n\x0b_file_tools\"\x1b\n\x19UpdatePermissionsResponse\"\xa8\x01\n\x17SetExecApprovalsRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x12\n\x04\x66ile\x18\x02 \x01(\x0c\x42\x04\xd0\xf3\x18\x01\x12\x16\n\tbase_hash\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x16\n\x08\x61gent_id\x18\x04 \x01(\tB\x04\xe8\xf3\x18\x01\x12*\n\x04role\x18\x05 \x01(\x0e\x32\x16.clawplane.v1.ExecRoleB\x04\xe8\xf3\x18\x01\x42\x0c\n\n_base_hash\"1\n\x18SetExecApprovalsResponse\x12\x15\n\x07payload\x18\x01 \x01(\x0c\x42\x04\xd0\xf3\x18\x01*n\n\x0b\x43ommandMode\x12\x1c\n\x18\x43OMMAND_MODE_UNSPECIFIED\x10\x00\x12\x14\n\x10\x43OMMAND_MODE_OFF\x10\x01\x12\x14\n\x10\x43OMMAND_MODE_ASK\x10\x02\x12\x15\n\x11\x43OMMAND_MODE_AUTO\x10\x03*x\n\x08\x45xecRole\x12\x19\n\x15\x45XEC_ROLE_UNSPECIFIED\x10\x00\x12\x1a\n\x16\x45XEC_ROLE_CONSERVATIVE\x10\x01\x12\x1b\n\x17\x45XEC_ROLE_COLLABORATIVE\x10\x02\x12\x18\n\x14\x45XEC_ROLE_AUTONOMOUS\x10\x03\x32\xe1\x02\n\x11PermissionService\x12\x65\n\x0eGetPermissions\x12#.clawplane.v1.GetPermissionsRequest\x1a$.clawplane.v1.GetPermissionsResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x01\x12s\n\x11UpdatePermissions\x12&.clawplane.v1.UpdatePermissionsRequest\x1a\'.clawplane.v1.UpdatePermissionsResponse\"\r\xc0\xf3\x18\x02\xc8\xf3\x18\x03\xd0\xf3\x18\xac\x02\x12p\n\x10SetExecApprovals\x12%.clawplane.v1.SetExecApprovalsRequest\x1a&.clawplane.v1.SetExecApprovalsResponse\"\r\xc0\xf3\x18\x02\xc8\xf3\x18\x03\xd0\xf3\x18\xac\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -58,22 +58,22 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PERMISSIONSERVICE'].methods_by_name['UpdatePermissions']._serialized_options = b'\300\363\030\002\310\363\030\003\320\363\030\254\002'
   _globals['_PERMISSIONSERVICE'].methods_by_name['SetExecApprovals']._loaded_options = None
   _globals['_PERMISSIONSERVICE'].methods_by_name['SetExecApprovals']._serialized_options = b'\300\363\030\002\310\363\030\003\320\363\030\254\002'
-  _globals['_COMMANDMODE']._serialized_start=751
-  _globals['_COMMANDMODE']._serialized_end=861
-  _globals['_EXECROLE']._serialized_start=863
-  _globals['_EXECROLE']._serialized_end=983
+  _globals['_COMMANDMODE']._serialized_start=777
+  _globals['_COMMANDMODE']._serialized_end=887
+  _globals['_EXECROLE']._serialized_start=889
+  _globals['_EXECROLE']._serialized_end=1009
   _globals['_GETPERMISSIONSREQUEST']._serialized_start=75
   _globals['_GETPERMISSIONSREQUEST']._serialized_end=139
-  _globals['_GETPERMISSIONSRESPONSE']._serialized_start=141
-  _globals['_GETPERMISSIONSRESPONSE']._serialized_end=254
-  _globals['_UPDATEPERMISSIONSREQUEST']._serialized_start=257
-  _globals['_UPDATEPERMISSIONSREQUEST']._serialized_end=498
-  _globals['_UPDATEPERMISSIONSRESPONSE']._serialized_start=500
-  _globals['_UPDATEPERMISSIONSRESPONSE']._serialized_end=527
-  _globals['_SETEXECAPPROVALSREQUEST']._serialized_start=530
-  _globals['_SETEXECAPPROVALSREQUEST']._serialized_end=698
-  _globals['_SETEXECAPPROVALSRESPONSE']._serialized_start=700
-  _globals['_SETEXECAPPROVALSRESPONSE']._serialized_end=749
-  _globals['_PERMISSIONSERVICE']._serialized_start=986
-  _globals['_PERMISSIONSERVICE']._serialized_end=1339
+  _globals['_GETPERMISSIONSRESPONSE']._serialized_start=142
+  _globals['_GETPERMISSIONSRESPONSE']._serialized_end=280
+  _globals['_UPDATEPERMISSIONSREQUEST']._serialized_start=283
+  _globals['_UPDATEPERMISSIONSREQUEST']._serialized_end=524
+  _globals['_UPDATEPERMISSIONSRESPONSE']._serialized_start=526
+  _globals['_UPDATEPERMISSIONSRESPONSE']._serialized_end=553
+  _globals['_SETEXECAPPROVALSREQUEST']._serialized_start=556
+  _globals['_SETEXECAPPROVALSREQUEST']._serialized_end=724
+  _globals['_SETEXECAPPROVALSRESPONSE']._serialized_start=726
+  _globals['_SETEXECAPPROVALSRESPONSE']._serialized_end=775
+  _globals['_PERMISSIONSERVICE']._serialized_start=1012
+  _globals['_PERMISSIONSERVICE']._serialized_end=1365
 # @@protoc_insertion_point(module_scope)

@@ -1,7 +1,9 @@
 from clawplane.v1 import options_pb2 as _options_pb2
+from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable
 from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
@@ -37,14 +39,16 @@ class GetPermissionsRequest(_message.Message):
     def __init__(self, profile: _Optional[str] = ..., agent_id: _Optional[str] = ...) -> None: ...
 
 class GetPermissionsResponse(_message.Message):
-    __slots__ = ("command_mode", "web_access", "file_tools")
+    __slots__ = ("command_mode", "web_access", "file_tools", "looser_sessions")
     COMMAND_MODE_FIELD_NUMBER: _ClassVar[int]
     WEB_ACCESS_FIELD_NUMBER: _ClassVar[int]
     FILE_TOOLS_FIELD_NUMBER: _ClassVar[int]
+    LOOSER_SESSIONS_FIELD_NUMBER: _ClassVar[int]
     command_mode: CommandMode
     web_access: bool
     file_tools: bool
-    def __init__(self, command_mode: _Optional[_Union[CommandMode, str]] = ..., web_access: _Optional[bool] = ..., file_tools: _Optional[bool] = ...) -> None: ...
+    looser_sessions: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, command_mode: _Optional[_Union[CommandMode, str]] = ..., web_access: _Optional[bool] = ..., file_tools: _Optional[bool] = ..., looser_sessions: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class UpdatePermissionsRequest(_message.Message):
     __slots__ = ("profile", "agent_id", "session_key", "command_mode", "web_access", "file_tools")

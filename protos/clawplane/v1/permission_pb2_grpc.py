@@ -57,7 +57,7 @@ class PermissionServiceServicer:
     """
 
     def GetPermissions(self, request, context):
-        """Returns what an agent's settings come to. A session may have been given others.
+        """Returns what an agent's settings come to.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

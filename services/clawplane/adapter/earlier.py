@@ -22,7 +22,6 @@ _SKEW_MS = 300_000
 
 
 class _Block(openclaw.Block):
-    id: str | None = None
     name: str | None = None
     arguments: msgspec.Raw = msgspec.Raw(b"")
 

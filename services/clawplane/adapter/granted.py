@@ -6,6 +6,7 @@ from clawplane.adapter import gateway_config
 from clawplane.adapter.permissions import Approvals
 from clawplane.adapter.roster import Roster
 from clawplane.adapter.runtime import Runtime
+from clawplane.adapter.session_list import sessions_of
 from clawplane.core import codec
 from clawplane.core.openclaw import Json
 from clawplane.v1.permission_pb2 import (
@@ -45,8 +46,20 @@ async def get_permissions(
     mode = min(_mode(shared.get("exec"), own.get("exec")), _mode(*floors))
     if mode == COMMAND_MODE_ASK and configured.get("mode") == "auto":
         mode = COMMAND_MODE_AUTO  # a model answers in our place
+    looser = []
+    if not _offers("group:runtime", shared, own):
+        mode = COMMAND_MODE_OFF
+    elif mode != COMMAND_MODE_AUTO:
+        # The approvals file binds every session on protocol 3, and none on protocol 4.
+        most = COMMAND_MODE_AUTO if runtime.driver.dialect.has_permission_modes else _mode(*floors)
+        looser = [
+            row.key
+            for row in await sessions_of(runtime, agent.id)
+            if row.policy.security and min(_mode(row.policy._asdict()), most) > mode
+        ]
     return GetPermissionsResponse(
-        command_mode=mode if _offers("group:runtime", shared, own) else COMMAND_MODE_OFF,
+        command_mode=mode,
+        looser_sessions=looser,
         web_access=_offers("group:web", shared, own),
         file_tools=_offers("group:fs", shared, own),
     )

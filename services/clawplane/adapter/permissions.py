@@ -10,7 +10,7 @@ from clawplane.adapter import gateway_config
 from clawplane.adapter.gateway.dialect import Policy
 from clawplane.adapter.roster import Roster
 from clawplane.adapter.runtime import Runtime, Undo
-from clawplane.adapter.session_list import SessionList
+from clawplane.adapter.session_list import sessions_of
 from clawplane.core import addresses, codec, openclaw
 from clawplane.core.errors import InvalidArgument
 from clawplane.core.openclaw import Json
@@ -31,7 +31,6 @@ _MODES = {
 }
 _CHOICES = ("commandMode", "webAccess", "fileTools")
 _EXEC_KEYS = ("mode", "security", "ask")
-_PAGE = 200
 
 # Whether a tool group is on an agent's allowed list, and whether it is on its denied list.
 _Listing = tuple[bool, bool]
@@ -121,14 +120,7 @@ async def set_mode(
 
 async def _clear_modes(runtime: Runtime, agent_id: str, modes: tuple[str, ...]) -> None:
     """It is never undone, as it only returns sessions to their agent's policy."""
-    query: Json = {"agentId": agent_id, "limit": _PAGE}
-    keys: list[str] = []
-    while True:
-        page = await runtime.ask("sessions.list", query, SessionList)
-        keys += [row.key for row in page.sessions if row.permission_mode in modes]
-        if not (page.has_more and page.sessions):
-            break
-        query["offset"] = query.get("offset", 0) + len(page.sessions)
+    keys = [row.key for row in await sessions_of(runtime, agent_id) if row.permission_mode in modes]
     for key in keys:
         patch = {"key": key, "permissionMode": None}
         await runtime.persist(partial(runtime.call, "sessions.patch", patch))

@@ -1,6 +1,7 @@
 """The one way that a run starts: stored first, then sent, and never twice for one key."""
 
 import asyncio
+import re
 from contextlib import suppress
 
 import msgspec
@@ -31,6 +32,8 @@ from clawplane.v1.run_pb2 import (
     SendMessageResponse,
 )
 
+# A gateway starts the session afresh, and sends no event that says so.
+_RESET = re.compile(r"\s*/(new|reset)\s*\Z", re.IGNORECASE)
 _SLOW_METHODS = ("agent.wait", "skills.install")
 # What a gateway answers to a repeated key. Any other state is `error`.
 _STATUSES = {
@@ -132,6 +135,8 @@ class Runs:
             journal.write(ended)
             await journal.outbox.try_to_flush()
             raise
+        if runtime.driver.dialect.is_openclaw and _RESET.match(request.message):
+            journal.recover("sessions.changed", {"sessionKey": session_key, "reason": "reset"})
         # No events follow these answers, so nothing else would end the run.
         answer = openclaw.read(payload, _Answer) or _Answer()
         if answer.aborted is not None:  # the message was a word for "stop"

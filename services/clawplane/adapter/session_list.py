@@ -4,6 +4,9 @@ from clawplane.adapter.gateway.dialect import Policy
 from clawplane.adapter.runtime import Runtime
 from clawplane.core import openclaw
 from clawplane.core.errors import PlaneError
+from clawplane.core.openclaw import Json
+
+_PAGE = 200
 
 
 class SessionRow(openclaw.Shape):
@@ -36,3 +39,18 @@ async def settings_of(runtime: Runtime) -> dict[str, SessionRow]:
     except PlaneError:
         return {}
     return {row.key.lower(): row for row in listed.sessions}
+
+
+async def sessions_of(runtime: Runtime, agent_id: str) -> list[SessionRow]:
+    """All of a gateway's agent's, as they are now. Protocol 3 has no further pages."""
+    query: Json = {
+        "agentId": agent_id,
+        "limit": _PAGE if runtime.driver.dialect.has_permission_modes else 5000,
+    }
+    rows: list[SessionRow] = []
+    while True:
+        page = await runtime.ask("sessions.list", query, SessionList)
+        rows += page.sessions
+        if not (page.has_more and page.sessions and runtime.driver.dialect.has_permission_modes):
+            return rows
+        query["offset"] = len(rows)

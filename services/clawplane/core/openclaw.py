@@ -53,6 +53,7 @@ class Block(Shape):
     type: str = ""
     text: str | None = None
     thinking: str | None = None
+    id: str | None = None  # of a tool call
 
 
 class Provenance(Shape):
@@ -86,6 +87,11 @@ class Message(Shape):
     def thought(self) -> str:
         blocks = self.content if isinstance(self.content, list) else ()
         return "\n\n".join(b.thinking for b in blocks if isinstance(b, Block) and b.thinking)
+
+    @property
+    def first_call_id(self) -> str | None:
+        blocks = self.content if isinstance(self.content, list) else ()
+        return next((b.id for b in blocks if isinstance(b, Block) and b.type == "toolCall"), None)
 
     def repeats(self, sent: str) -> bool:
         """Is this the text that was sent? A gateway tidies it, cuts it, and may add an envelope."""
@@ -155,6 +161,8 @@ class SessionMessage(Shape):
 class Command(Shape):
     command: str | None = None
     cwd: str | None = None
+    host: str | None = None
+    node_id: str | None = None
     agent_id: str | None = None
     session_key: str | None = None
     run_id: str | None = None

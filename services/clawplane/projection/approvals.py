@@ -29,6 +29,7 @@ def from_payload(scope: Scope, heard: openclaw.Approval, answered: bool, at: int
         run_id=scope.run_id,
         command=request.command,
         cwd=request.cwd,
+        host=" ".join(filter(None, (request.host, request.node_id))) or None,
         state=approval_pb2.APPROVAL_STATE_PENDING,
         allowed_decisions=[_DECISIONS[word] for word in offered if word in _DECISIONS],  # type: ignore[misc]
         created_at=to_timestamp(int(heard.created_at_ms or at)),
@@ -62,8 +63,8 @@ def brought_by(db: sqlite3.Connection, event_id: int) -> Approval | None:
 def add(db: sqlite3.Connection, event_id: int, approval: Approval) -> None:
     db.execute(
         "INSERT INTO approvals (id, profile, approval_id, agent_id, session_key, run_id, state,"
-        " allowed_decisions, created_at, expires_at, cwd, command)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        " allowed_decisions, created_at, expires_at, cwd, command, host)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
             event_id,
             approval.profile,
@@ -77,6 +78,7 @@ def add(db: sqlite3.Connection, event_id: int, approval: Approval) -> None:
             approval.expires_at.ToMilliseconds() or None,
             approval.cwd,
             approval.command,
+            approval.host or None,
         ),
     )
 
@@ -140,6 +142,7 @@ def _approval(row: sqlite3.Row) -> Approval:
         run_id=row["run_id"],
         command=row["command"],
         cwd=row["cwd"],
+        host=row["host"],
         state=row["state"],
         allowed_decisions=map(int, row["allowed_decisions"].split()),  # type: ignore[arg-type]
         decision=row["decision"],

@@ -3,12 +3,16 @@
 A read model would cost every tool event a write, and few of them are ever looked at.
 """
 
+import math
 import sqlite3
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import msgspec
 
 from clawplane.core import openclaw, parts
+from clawplane.core.cleaning import clean
 from clawplane.core.documents import GATEWAY_EVENT, body_of
 from clawplane.core.paging import LAST_ID
 from clawplane.projection import approvals
@@ -35,19 +39,32 @@ _EVENTS = f"""
 """
 
 
-class _ToolData(openclaw.StreamData):
+class _Data(openclaw.StreamData):
     args: msgspec.Raw = msgspec.Raw(b"")
     result: msgspec.Raw = msgspec.Raw(b"")
+    kind: str | None = None
+    progress_text: str | None = None
 
 
 class _Streamed(openclaw.Shape):
-    data: _ToolData
+    data: _Data
+
+
+class _Said(NamedTuple):
+    """One message of the model's, as the runtime's own transcript has it."""
+
+    event_id: int
+    text: str
+    call_id: str | None
+    # Protocol 4 leaves what comes before a tool call out of its messages, and sends it as this.
+    is_preamble: bool = False
 
 
 @dataclass
 class Steps:
     started: RunStarted = field(default_factory=RunStarted)
     parts: list[Part] = field(default_factory=list)
+    said: list[_Said] = field(default_factory=list)
     _tools: dict[str, Part] = field(default_factory=dict)
     _images: set[str] = field(default_factory=set)
     _thought: str = ""
@@ -59,7 +76,7 @@ class Steps:
             self._thought = text
             self.parts.append(Part(id=event_id, kind=Part.KIND_THINKING, text=text.strip()))
 
-    def call(self, event_id: int, data: _ToolData) -> None:
+    def call(self, event_id: int, data: _Data) -> None:
         key = data.tool_call_id or str(event_id)
         if (part := self._tools.get(key)) is None:
             part = self._tools[key] = Part(kind=Part.KIND_TOOL)
@@ -72,6 +89,33 @@ class Steps:
             part.tool.arguments = parts.tool_arguments(data.args) or part.tool.arguments
             part.tool.result = parts.tool_result(data.result) or part.tool.result
         self._bytes += part.tool.ByteSize()
+
+    def placed(self, replies: list[Part]) -> Iterator[tuple[float, Part]]:
+        """Each step and piece of a reply, with a number that orders it among the events.
+
+        A `chat` event runs all that was said around the tool calls into one text, and protocol 3
+        squeezes its spaces. So wherever the transcript has the same words, they come from there.
+        """
+        yield from ((part.id, part) for part in self.parts)
+        left, ids = [part.text for part in replies], [part.id for part in replies]
+        for said in reversed(self.said):
+            part = Part(id=said.event_id, kind=Part.KIND_REPLY, text=said.text)
+            for n, text in enumerate(left):
+                if text and (rest := _after(said.text, text)) is not None:
+                    left[n] = rest
+                    if said.is_preamble:
+                        part.text = text.removesuffix(rest).strip()
+                    if not rest:
+                        part.id = ids[n] or part.id
+                    break
+            else:
+                if not (said.call_id or said.is_preamble):
+                    continue
+            call = self._tools.get(said.call_id or "")
+            yield min(said.event_id + 0.5, call.id - 0.5 if call else math.inf), part
+        for event_id, text in zip(ids, left, strict=True):
+            if text:
+                yield event_id or math.inf, Part(id=event_id, kind=Part.KIND_REPLY, text=text)
 
     def show(self, event_id: int, text: str) -> None:
         for image in parts.images_in(text):
@@ -103,9 +147,28 @@ def _take(db: sqlite3.Connection, steps: Steps, event_id: int, document: bytes) 
         if said and said.message.role == "assistant":
             steps.think(event_id, said.message.thought)
             steps.show(event_id, said.message.text)
+            if text := parts.without_images(clean("assistant", said.message.text)):
+                steps.said.append(_Said(event_id, text, said.message.first_call_id))
+    elif entry.payload.stream == "item":
+        data = (openclaw.read(payload_of(document), _Streamed) or _Streamed(_Data())).data
+        if (data.kind, data.phase) == ("preamble", "end") and data.progress_text:
+            steps.said.append(_Said(event_id, data.progress_text.rstrip("…"), None, True))
     elif entry.payload.stream in ("thinking", "tool") and len(steps.parts) < _MOST_STEPS:
         heard = openclaw.read(payload_of(document), _Streamed)
         if heard and entry.payload.stream == "thinking":
             steps.think(event_id, heard.data.text or "")
         elif heard and heard.data.phase in ("start", "result"):
             steps.call(event_id, heard.data)
+
+
+def _after(start: str, text: str) -> str | None:
+    """What the text has after those words, however they are spaced. None if it starts otherwise."""
+    position = 0
+    for word in start.split():
+        while text[position : position + 1].isspace():
+            position += 1
+        if not text.startswith(word, position):
+            # A reply that is being written may not have come as far.
+            return "" if word.startswith(text[position:]) else None
+        position += len(word)
+    return text[position:].lstrip()

@@ -199,4 +199,5 @@ MIGRATIONS = (
             ON CONFLICT DO UPDATE SET uncounted = uncounted + 1;
     END
     """,
+    "ALTER TABLE approvals ADD COLUMN host TEXT",
 )

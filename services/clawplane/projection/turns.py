@@ -108,13 +108,15 @@ class _Session:
         if row["refused"] and done.started.message:  # the transcript leaves it out
             said.append(Part(id=row["id"], kind=Part.KIND_MESSAGE, text=done.started.message))
         draft = [Part(kind=Part.KIND_REPLY, text=row["draft"])] if row["draft"] else []
+        replies = [part for part in (*said, *draft) if part.kind == Part.KIND_REPLY]
+        placed = [*((p.id, p) for p in said if p.kind != Part.KIND_REPLY), *done.placed(replies)]
         return Turn(
             position=head.position,
             run_id=row["run_id"],
             job_id=done.started.job_id or None,
             state=row["shown_state"],
             error=row["error"],
-            parts=sorted([*said, *done.parts, *draft], key=_place),
+            parts=[part for _, part in sorted(placed, key=_order)],
             started_at=to_timestamp(row["started_at"]),
             model=row["model"] or None,
             usage=usage.of_run(row),
@@ -159,6 +161,7 @@ def _said(rows: list[sqlite3.Row], run_start: int = 0) -> list[Part]:
     return found
 
 
-def _place(part: Part) -> tuple[bool, bool, int]:
+def _order(placed: tuple[float, Part]) -> tuple[bool, bool, float]:
     """A gateway may report the message after the first steps, and an image before the reply."""
-    return part.kind != Part.KIND_MESSAGE, part.kind == Part.KIND_IMAGE, part.id or LAST_ID
+    place, part = placed
+    return part.kind != Part.KIND_MESSAGE, part.kind == Part.KIND_IMAGE, place

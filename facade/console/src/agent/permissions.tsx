@@ -1,7 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { intent, read } from "../api/http";
 import type { GetPermissionsResponse as Granted } from "../api/schema";
-import { capital } from "../format";
+import { capital, sessionName } from "../format";
 import { toast } from "../state/action";
 import { can } from "../state/link";
 import { Form, Segments, Switch } from "../ui/form";
@@ -29,42 +29,53 @@ export function Permissions({ agent }: TabProps) {
 
   function view(before: Granted) {
     const granted = { ...before, ...changes.value };
+    const looser = before.looserSessions.map(sessionName);
     const list = (
-      <ul class="list">
-        <Setting title="Commands" text={MODES[granted.commandMode]}>
-          {can("admin") ? (
-            <Segments
-              label="Commands"
-              value={granted.commandMode}
-              options={(["off", "ask", "auto"] as const).map((mode) => [mode, capital(mode)])}
-              onChange={(commandMode) => change({ commandMode })}
-            />
-          ) : (
-            capital(granted.commandMode)
-          )}
-        </Setting>
-        {TOOLS.map(([key, title, text]) => (
-          <Setting key={key} title={title} text={text}>
+      <>
+        {looser.length > 0 && (
+          <p class="notice warn" role="alert">
+            These sessions have been allowed to run commands more freely:{" "}
+            {looser.slice(0, 10).join(", ")}
+            {looser.length > 10 && " and others"}. Saving here ends that.
+          </p>
+        )}
+        <ul class="list">
+          <Setting title="Commands" text={MODES[granted.commandMode]}>
             {can("admin") ? (
-              <Switch label={title} on={granted[key]} onChange={(on) => change({ [key]: on })} />
+              <Segments
+                label="Commands"
+                value={granted.commandMode}
+                options={(["off", "ask", "auto"] as const).map((mode) => [mode, capital(mode)])}
+                onChange={(commandMode) => change({ commandMode })}
+              />
             ) : (
-              capital(granted[key] ? "on" : "off")
+              capital(granted.commandMode)
             )}
           </Setting>
-        ))}
-      </ul>
+          {TOOLS.map(([key, title, text]) => (
+            <Setting key={key} title={title} text={text}>
+              {can("admin") ? (
+                <Switch label={title} on={granted[key]} onChange={(on) => change({ [key]: on })} />
+              ) : (
+                capital(granted[key] ? "on" : "off")
+              )}
+            </Setting>
+          ))}
+        </ul>
+      </>
     );
     async function save() {
       await intent("agent-permissions-update", { profile, agentId, sessionKey, ...granted });
       await saved.refresh();
       changes.value = {};
-      const held = JSON.stringify(saved.data.value) !== JSON.stringify(granted);
-      const text = held ? "Saved, but the gateway's own settings are stricter." : "Saved.";
+      const held =
+        JSON.stringify(saved.data.value) !== JSON.stringify({ ...granted, looserSessions: [] });
+      const text = held ? "Saved, but the gateway's own settings say otherwise." : "Saved.";
       toast({ text, failed: held });
     }
     const same = JSON.stringify(granted) === JSON.stringify(before);
     return can("admin") ? (
-      <Form submit="Save" disabled={same} onSubmit={save}>
+      <Form submit="Save" disabled={same && !looser.length} onSubmit={save}>
         {list}
       </Form>
     ) : (

@@ -1,8 +1,9 @@
 import { useSignal } from "@preact/signals";
 import { Download, KeyRound, Power, Puzzle, Trash2 } from "lucide-preact";
+import { useRef } from "preact/hooks";
 import { intent, read } from "../api/http";
 import type { Agent, ListSkillsResponse, Skill } from "../api/schema";
-import { toast, useAction } from "../state/action";
+import { act, toast } from "../state/action";
 import { findProfile } from "../state/fleet";
 import { can } from "../state/link";
 import { Button } from "../ui/buttons";
@@ -15,40 +16,57 @@ import { type TabProps, useFromRuntime } from "./tab";
 
 /** With what else a gateway says of it. */
 interface Described extends Skill {
-  blockedByAgentFilter?: boolean;
   primaryEnv?: string;
   missing?: Record<string, string[]>;
   install?: { id: string; label: string }[];
 }
-type Listing = Omit<ListSkillsResponse, "skills"> & { skills: Described[] };
+type Listing = Omit<ListSkillsResponse, "skills"> & { skills: Described[]; allowed: string[] };
+interface Config {
+  config?: {
+    agents?: { defaults?: { skills?: string[] }; list?: { id: string; skills?: string[] }[] };
+  };
+}
 
 const REMOVABLE = ["openclaw-managed", "openclaw-workspace"];
 
 export function Skills({ agent }: TabProps) {
   const { profile, agentId } = agent;
-  const load = (): Promise<Listing> => read("skills/status", { profile, agentId });
+  async function load(): Promise<Listing> {
+    const [status, { config }] = await Promise.all([
+      read("skills/status", { profile, agentId }),
+      read("config", { profile }) as Promise<Config>,
+    ]);
+    // Protocol 3 is slow to show a change of this list in its skills' status.
+    const own = config?.agents?.list?.find((entry) => entry.id === agentId);
+    const names = own?.skills ?? config?.agents?.defaults?.skills;
+    return { ...status, allowed: names ?? status.skills.map((skill) => skill.name) };
+  }
   const listing = useFromRuntime(agent, [], load);
   const filter = useSignal("");
-  const { busy, run } = useAction();
+  const turn = useRef<Promise<unknown>>(Promise.resolve());
 
-  /** One change at a time, as each states the agent's whole list. */
-  const allow = (names?: string[]) =>
-    run(async () => {
-      const mode = names ? (names.length ? "allowlist" : "none") : "all";
-      await intent("agent-skills-allowlist", { profile, agentId, mode, skillNames: names });
-      await listing.refresh();
-    });
+  /** Each change states the agent's whole list, so it waits for the one before. */
+  function allow(choose: (allowed: string[]) => string[] | undefined): Promise<unknown> {
+    turn.current = turn.current.then(() =>
+      act(async () => {
+        const names = choose((await load()).allowed);
+        const mode = names ? (names.length ? "allowlist" : "none") : "all";
+        await intent("agent-skills-allowlist", { profile, agentId, mode, skillNames: names });
+        await listing.refresh();
+      }),
+    );
+    return turn.current;
+  }
 
   function view(found: Listing) {
     const { skills } = found;
     if (!skills.length) return <Empty icon={Puzzle} title="The gateway has no skills" />;
-    const allowed = skills.filter((s) => !s.blockedByAgentFilter).map((s) => s.name);
     const wanted = filter.value.toLowerCase();
     const shown = skills
       .filter((skill) => `${skill.name} ${skill.description}`.toLowerCase().includes(wanted))
       .sort((a, b) => Number(lacks(a).length > 0) - Number(lacks(b).length > 0));
     return (
-      <div class="stack" aria-busy={busy}>
+      <div class="stack">
         <div class="toolbar">
           <input
             type="search"
@@ -61,15 +79,17 @@ export function Skills({ agent }: TabProps) {
           />
           {can("admin") && (
             <div class="row apart">
-              <Button onClick={() => allow()}>Allow all</Button>
-              <Button onClick={() => allow([])}>Allow none</Button>
+              <Button onClick={() => allow(() => undefined)}>Allow all</Button>
+              <Button onClick={() => allow(() => [])}>Allow none</Button>
             </div>
           )}
         </div>
         <ul class="list">
           {shown.map((skill) => {
-            const others = allowed.filter((name) => name !== skill.name);
-            const toggle = (on: boolean) => allow(on ? [...others, skill.name] : others);
+            const toggle = (on: boolean) =>
+              allow((names) =>
+                on ? [...names, skill.name] : names.filter((n) => n !== skill.name),
+              );
             return <Row key={skill.name} {...{ agent, skill, found, toggle }} />;
           })}
         </ul>
@@ -146,11 +166,11 @@ function Row({ agent: { profile, agentId }, skill, found, toggle }: RowProps) {
       </div>
       {can("admin") ? (
         <>
-          <Switch label={name} on={!skill.blockedByAgentFilter} onChange={toggle} />
+          <Switch label={name} on={found.allowed.includes(name)} onChange={toggle} />
           <Menu label={`Actions for ${name}`} choices={choices} />
         </>
       ) : (
-        <span>{skill.blockedByAgentFilter ? "Off" : "On"}</span>
+        <span>{found.allowed.includes(name) ? "On" : "Off"}</span>
       )}
     </li>
   );

@@ -10,8 +10,9 @@ type After<Start extends string, R = Route> = R extends `${Start}${infer Name}` 
 export type Read = After<"GET /api/runtime/">;
 export type Intent = After<"POST /api/intents/">;
 
-// A read that hangs would hold back every later one of its view.
-const READ_MS = 45_000;
+// A read that hangs would hold back every later one of its view, and a message its session's.
+// Other changes may take minutes, and are not safe to repeat.
+const PATIENCE_MS = 45_000;
 
 export class Failure extends Error {
   constructor(
@@ -36,7 +37,11 @@ export async function send(url: string, init: RequestInit): Promise<globalThis.R
   noteServerTime(response.headers.get("date"));
   if (response.ok) return response;
   // What is not our JSON comes from a proxy in between.
-  const body = await response.json().catch(unreachable);
+  const body = await response.json().catch(() => {
+    const { status } = response;
+    if (status >= 500 || status === 408 || status === 429) unreachable();
+    return { error: `Something in between answered with HTTP ${status}.`, code: "PROXY" };
+  });
   throw new Failure(body.error, body.code, body.remedy, body.temporary);
 }
 
@@ -48,10 +53,12 @@ export async function call<R extends Route>(route: R, request: Request<R>): Prom
     delete fields[name];
     return value;
   });
+  const signal =
+    method === "GET" || path.endsWith("/job-submit") ? AbortSignal.timeout(PATIENCE_MS) : null;
   const response =
     method === "POST" || method === "PUT"
-      ? await send(path, { method, body: JSON.stringify(fields) })
-      : await send(withQuery(path, fields), { method, signal: AbortSignal.timeout(READ_MS) });
+      ? await send(path, { method, signal, body: JSON.stringify(fields) })
+      : await send(withQuery(path, fields), { method, signal });
   const body = await response.json().catch(unreachable);
   return body.payload ?? body;
 }

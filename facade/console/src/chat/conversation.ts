@@ -20,7 +20,7 @@ export interface View {
   older: boolean | "runtime";
   newer: boolean;
   forgottenThrough: number;
-  /** The session's jobs that have no turn yet, oldest first. */
+  /** The session's jobs that have no turn: those that wait, and any that just failed without one. */
   waiting: Job[];
 }
 
@@ -115,12 +115,13 @@ export class Conversation extends Resource<View> {
     return page;
   }
 
-  /** Only open turns change, and the last one, and those that an event has named. */
+  /** Only open turns change, and those that an event has named, and the tokens of the one before. */
   private async withChanges(view: View): Promise<Omit<View, "waiting">> {
     const logged = view.turns.filter((turn) => turn.position > 0);
     const touched = this.touched;
     this.touched = new Set();
-    const from = logged.find((turn) => isOpen(turn) || touched.has(turn.runId)) ?? logged.at(-1);
+    const first = logged.findIndex((turn) => isOpen(turn) || touched.has(turn.runId));
+    const from = logged.at(first < 0 ? Math.max(-2, -logged.length) : Math.max(0, first - 1));
     if (!from && view.newer) return view;
     const after = from ? from.position - 1 : 1;
     const kept = view.turns.filter((turn) => turn.position <= after);
@@ -142,10 +143,15 @@ export class Conversation extends Resource<View> {
   }
 
   private async openJobs(): Promise<Job[]> {
-    const list = (state: Job["state"]) => read("jobs", { ...this.place, state, limit: 200 });
-    const pages = await Promise.all([list("queued"), list("running")]);
+    const list = (limit: number, state?: Job["state"]) =>
+      read("jobs", { ...this.place, state, limit });
+    const pages = await Promise.all([list(200, "queued"), list(200, "running"), list(5)]);
     const found = new Map(pages.flatMap((page) => page.jobs).map((job) => [job.jobId, job]));
-    const own = [...found.values()].filter((job) => job.sessionKey === this.place.sessionKey);
+    const own = [...found.values()].filter(
+      (job) =>
+        job.sessionKey === this.place.sessionKey &&
+        (!job.endedAt || (job.state === "failed" && !job.attempts)),
+    );
     return own.reverse().sort((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt));
   }
 

@@ -13,8 +13,6 @@ export interface Letter {
   key: string;
   place: Place;
   message: string;
-  /** The name of the token that it was written under. */
-  author?: string;
   /** The server has it. It stays here until its conversation shows the job. */
   jobId?: string;
   /** Why it has not been taken. */
@@ -32,10 +30,10 @@ export const drafts = stored<Record<string, string | undefined>>(
   {},
 );
 
-let sending = false;
+const sending = new Set<string>();
 
 export function post(place: Place, message: string): void {
-  outbox.value = [...outbox.value, { key: newKey(), place, message, author: caller.value?.name }];
+  outbox.value = [...outbox.value, { key: newKey(), place, message }];
 }
 
 export function discard(letter: Letter): void {
@@ -49,22 +47,23 @@ export function keyOf(place: Place): string {
 export function watchOutbox(): void {
   outbox.value = outbox.value.filter((letter) => !letter.jobId);
   effect(() => {
-    if (next()) void deliver();
+    if (caller.value) for (const letter of unsent()) void deliver(keyOf(letter.place));
   });
-  addEventListener("beforeunload", (event) => next() && event.preventDefault());
-}
-
-function next(): Letter | undefined {
-  const author = caller.value?.name;
-  return outbox.value.find(
-    (letter) => letter.author === author && !letter.jobId && !letter.refused,
+  addEventListener(
+    "beforeunload",
+    (event) => caller.value && unsent().length && event.preventDefault(),
   );
 }
 
-/** In order, and one at a time. */
-async function deliver(): Promise<void> {
-  if (sending) return;
-  sending = true;
+function unsent(): Letter[] {
+  return outbox.value.filter((letter) => !letter.jobId && !letter.refused);
+}
+
+/** A session's go in order, and one at a time. */
+async function deliver(session: string): Promise<void> {
+  if (sending.has(session)) return;
+  sending.add(session);
+  const next = () => unsent().find((letter) => keyOf(letter.place) === session);
   for (let letter = next(); letter; letter = next()) {
     const { place, message, key } = letter;
     try {
@@ -79,7 +78,7 @@ async function deliver(): Promise<void> {
       if (temporary) await sleep(RETRY_MS);
     }
   }
-  sending = false;
+  sending.delete(session);
 }
 
 function amend(letter: Letter, changes: Partial<Letter>): Letter {

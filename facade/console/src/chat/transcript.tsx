@@ -4,13 +4,17 @@ import type { Signal } from "@preact/signals";
 import { ArrowDown, MessageSquare } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
-import { intent } from "../api/http";
+import type { Job } from "../api/schema";
+import { ApprovalCard } from "../inbox/approval";
+import { pending } from "../state/fleet";
 import { can } from "../state/link";
 import { Button } from "../ui/buttons";
 import { agentName } from "../ui/marks";
 import { Sentence } from "../ui/sentence";
 import { Empty, Loaded, Loading } from "../ui/states";
-import type { Conversation, View } from "./conversation";
+import { JobAction } from "../work/jobs";
+import { type Conversation, isOpen, type View } from "./conversation";
+import { landOn } from "./landing";
 import { discard, drafts, keyOf, type Letter, outbox } from "./outbox";
 import { useScrolling } from "./scrolling";
 import { Bubble, TurnView } from "./turn";
@@ -20,14 +24,14 @@ const REASON_MS = 2000;
 
 export function Transcript({ conversation, at }: { conversation: Conversation; at?: number }) {
   const view = conversation.data.value;
-  const waits = Boolean(view?.waiting.length);
+  const waits = Boolean(view?.waiting.some((job) => !job.endedAt));
   const landed = useRef(!at);
 
   useLayoutEffect(() => {
     if (landed.current || !view) return;
     landed.current = true;
     const found = document.querySelector(".found");
-    if (found) found.scrollIntoView({ block: "center" });
+    if (found) landOn(found, new URLSearchParams(location.search).get("q") ?? "");
     else conversation.following = !view.newer;
   });
   const { scroller, away } = useScrolling(conversation);
@@ -98,28 +102,44 @@ function Waiting(props: { conversation: Conversation; view: View; children: Comp
   const seen = own.filter((letter) => letter.jobId && shown.has(letter.jobId));
   const letters = own.filter((letter) => !seen.includes(letter));
   useLayoutEffect(() => seen.forEach(discard));
-  if (!waiting.length && !letters.length) return props.children;
+  const held = new Set(turns.flatMap((turn) => turn.parts.map((part) => part.approval?.id)));
+  const asked = (pending.data.value ?? []).filter(
+    (approval) =>
+      keyOf(approval) === keyOf(props.conversation.place) &&
+      !held.has(approval.id) &&
+      !turns.some((turn) => isOpen(turn) && turn.runId === approval.runId),
+  );
+  if (!waiting.length && !letters.length && !asked.length) return props.children;
   return (
     <>
-      {waiting.map(({ jobId, message, reason }) => (
-        <div key={jobId} class="queued">
-          <Bubble text={message} />
-          <div class="row end faint">
-            <p>
-              <Sentence text={reason ? `Queued. ${reason}` : "Sending…"} />
-            </p>
-            {reason && can("operator") && (
-              <Button tone="quiet" onClick={() => intent("job-cancel", { jobId })}>
-                Cancel
-              </Button>
-            )}
-          </div>
-        </div>
+      {asked.map((approval) => (
+        <ApprovalCard key={approval.id} approval={approval} />
+      ))}
+      {waiting.map((job) => (
+        <Queued key={job.jobId} job={job} />
       ))}
       {letters.map((letter) => (
         <Unsent key={letter.key} letter={letter} />
       ))}
     </>
+  );
+}
+
+function Queued({ job }: { job: Job }) {
+  const { state, reason, error } = job;
+  const failed = state === "failed";
+  return (
+    <div class="queued">
+      <Bubble text={job.message} />
+      <div class={failed ? "row end bad" : "row end faint"}>
+        <p>
+          <Sentence
+            text={failed ? `Not sent. ${error}` : reason ? `Queued. ${reason}` : "Sending…"}
+          />
+        </p>
+        {(failed || reason) && <JobAction job={job} tone="quiet" />}
+      </div>
+    </div>
   );
 }
 
@@ -143,6 +163,11 @@ function Unsent({ letter }: { letter: Letter }) {
       ) : (
         <div class="row end faint">
           {letter.trouble ? `${letter.trouble} This will be sent when it can be.` : "Sending…"}
+          {letter.trouble && (
+            <Button tone="quiet" onClick={edit}>
+              Take back
+            </Button>
+          )}
         </div>
       )}
     </div>

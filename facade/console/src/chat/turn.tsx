@@ -16,6 +16,7 @@ import { Code, Markdown } from "../ui/markdown";
 import { Time } from "../ui/marks";
 import { Picture } from "../ui/picture";
 import { Problem } from "../ui/states";
+import { MAY_HAVE_ACTED } from "../work/job";
 import { type Conversation, isOpen, type Known, type Writing } from "./conversation";
 
 // Protocol 3 answers an approved command under an id that starts so, as part of the run that asked.
@@ -47,7 +48,12 @@ export const TurnView = memo(({ turn, conversation, at, last, resetAfter }: Prop
           <PartView part={part} profile={conversation.place.profile} open={open} />
         </div>
       ))}
-      {error && <Problem failure={{ message: error }} retry={retry} />}
+      {error && (
+        <Problem
+          failure={{ message: error, remedy: turn.state === "interrupted" ? MAY_HAVE_ACTED : "" }}
+          retry={retry}
+        />
+      )}
       {turn.state === "running" && (
         <div class="working" role="status" aria-label="Working">
           <i />
@@ -87,16 +93,26 @@ function withWriting(turn: Known, { reply, thinking }: Writing): Part[] {
     if (held >= 0 && text.includes(parts[held]?.text ?? "")) parts.splice(held, 1);
     parts.push({ id: 0, kind: "thinking", text });
   }
-  const draft = isNew(reply) ? reply.text : turn.parts.find((part) => !part.id)?.text;
+  const draft = isNew(reply)
+    ? unsaid(reply.text, parts)
+    : turn.parts.find((part) => !part.id)?.text;
   if (draft) parts.push({ id: 0, kind: "reply", text: draft });
   return [...parts, ...turn.parts.filter((part) => part.kind === "image")];
+}
+
+/** A delta also holds what was said before the tool calls, which has parts of its own. */
+function unsaid(text: string, parts: Part[]): string {
+  let rest = text.trim();
+  for (const said of parts.filter((part) => part.kind === "reply"))
+    if (rest.startsWith(said.text) || said.text.startsWith(rest))
+      rest = rest.slice(said.text.length).trim();
+  return rest;
 }
 
 function PartView({ part, profile, open }: { part: Part; profile: string; open: boolean }) {
   const { kind, text, tool, approval } = part;
   if (kind === "message") return <Bubble text={text} />;
-  // A link may be defined after its use, so a reply that has ended is drawn once more, whole.
-  if (kind === "reply") return <Markdown key={part.id} text={text} profile={profile} />;
+  if (kind === "reply") return <Markdown text={text} profile={profile} />;
   if (kind === "image") return <Picture profile={profile} path={text} />;
   if (approval) return <ApprovalCard approval={approval} />;
   if (tool) return showsTools.value && <Tool tool={tool} open={open} />;

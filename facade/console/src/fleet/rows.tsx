@@ -60,11 +60,12 @@ const Row = memo(({ agent, earlier }: { agent: Agent; earlier?: string }) => {
   const { lastRun, pendingApprovals, state } = agent;
   const failed = lastRun?.state === "failed" || lastRun?.state === "interrupted";
   const active = state === "running" || state === "waiting";
+  const unattended = /:(schedule-|cron:|subagent:)/.test(lastRun?.sessionKey ?? "");
   const latest = chatPath({ ...agent, sessionKey: lastRun?.sessionKey ?? agent.sessionKey });
   return (
     <li class="line agent-row">
       <Avatar agent={agent} />
-      <a class="name cut" href={active ? latest : chatPath(agent)}>
+      <a class="name cut" href={unattended && !active ? chatPath(agent) : latest}>
         {agent.name}
       </a>
       <a class={`words cut ${failed ? "bad" : "muted"}`} href={latest} tabIndex={-1}>

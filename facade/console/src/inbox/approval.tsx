@@ -1,8 +1,8 @@
 import { ShieldQuestionMark } from "lucide-preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { intent } from "../api/http";
 import type { Approval } from "../api/schema";
-import { duration } from "../format";
+import { capital, duration } from "../format";
 import { useAction } from "../state/action";
 import { now, second } from "../state/clock";
 import { can } from "../state/link";
@@ -21,14 +21,24 @@ const MOVING_MS = 500;
 
 /** `place` is its place in the inbox. In a chat it has none, and the agent goes without saying. */
 export function ApprovalCard({ approval, place }: { approval: Approval; place?: number }) {
-  const { id, profile, state, cwd, reason, expiresAt } = approval;
+  const { id, profile, state, host, cwd, reason, expiresAt } = approval;
   const { busy, run } = useAction();
+  const card = useRef<HTMLElement>(null);
   const moving = useMoving(place);
+  const where = [host && `on the ${host}`, cwd && `in ${cwd}`].filter(Boolean).join(", ");
   const open = state === "pending";
-  const answer = (decision: Decision) =>
+  function answer(decision: Decision) {
+    // Its buttons are about to go. The next Tab then leads on from here.
+    card.current?.focus({ preventScroll: true });
     void run(() => intent("exec-approval-resolve", { profile, id, decision }));
+  }
   return (
-    <section class={open ? "card approval open" : "card approval"} aria-label="Approval">
+    <section
+      ref={card}
+      tabIndex={-1}
+      class={open ? "card approval open" : "card approval"}
+      aria-label="Approval"
+    >
       <div class="row">
         {place !== undefined ? (
           <AgentLink agent={approval} />
@@ -42,7 +52,8 @@ export function ApprovalCard({ approval, place }: { approval: Approval; place?: 
         </div>
       </div>
       <Command text={approval.command} />
-      {(cwd || reason) && <p class="faint">{reason ?? `In ${cwd}`}</p>}
+      {where && <p class="faint">{capital(where)}</p>}
+      {reason && <p class="faint">{reason}</p>}
       {open && can("operator") && (
         <div class="row end wrap">
           {DECISIONS.filter(([own]) => approval.allowedDecisions.includes(own)).map(

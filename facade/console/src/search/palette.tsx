@@ -9,12 +9,11 @@ import { read, withQuery } from "../api/http";
 import { NewAgent, profilesForNewAgents } from "../fleet/changes";
 import { chatPath } from "../paths";
 import { DESTINATIONS } from "../shell/destinations";
-import { act } from "../state/action";
 import { addressOf, agents, limits } from "../state/fleet";
 import { can } from "../state/link";
 import { useResource } from "../state/resource";
 import { useSettled } from "../state/typed";
-import { closeDialog, Dialog, openDialog } from "../ui/dialog";
+import { closeDialog, confirm, Dialog, openDialog } from "../ui/dialog";
 import { Avatar } from "../ui/marks";
 import { setPaused } from "../usage/pause";
 import { HandOff } from "../work/handoff-form";
@@ -57,12 +56,12 @@ function Palette() {
         note: agent.profile,
         go: chatPath(agent),
       })),
-    ...commands().filter((entry) => fits(entry.label)),
+    ...commands().filter((entry) => begins(entry.label) || (q.length > 3 && fits(entry.label))),
     ...messages.map((result) => ({
       icon: <MessageSquare />,
       label: result.snippet,
       note: speakerOf(result),
-      go: pathOf(result),
+      go: pathOf(result, words),
     })),
   ];
   if (q)
@@ -130,6 +129,7 @@ function Palette() {
 
 function commands(): Entry[] {
   const paused = Boolean(limits.data.value?.pause);
+  const verb = paused ? "Resume" : "Pause";
   const places = DESTINATIONS.map(({ icon: Icon, label, href }) => ({
     icon: <Icon />,
     label,
@@ -146,8 +146,14 @@ function commands(): Entry[] {
     can("admin") && { icon: <Plug />, label: "Add a runtime", go: "/settings/new-profile" },
     {
       icon: <CirclePause />,
-      label: paused ? "Resume the fleet" : "Pause the fleet",
-      go: () => act(() => setPaused(!paused)),
+      label: `${verb} the fleet`,
+      go: () =>
+        confirm(
+          `${verb} the fleet?`,
+          paused ? "Waiting work starts." : "Running work finishes, and nothing new starts.",
+          verb,
+          () => setPaused(!paused),
+        ),
     },
   ];
   return [...places, ...(can("operator") ? deeds.filter((deed) => deed !== false) : [])];

@@ -65,7 +65,7 @@ function Results({ q, agentId }: { q: string; agentId: string }) {
           <ul class="list">
             {found.map((result) => (
               <li key={result.id}>
-                <a class="line result" href={pathOf(result)}>
+                <a class="line result" href={pathOf(result, q)}>
                   <div class="row">
                     <strong class="cut">{speakerOf(result)}</strong>
                     <span class="faint grow cut">

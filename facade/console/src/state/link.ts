@@ -10,6 +10,7 @@ import { asFailure, call, type Failure, send } from "../api/http";
 import type { GetCallerResponse } from "../api/schema";
 import { sleep } from "./clock";
 import { refreshAll } from "./resource";
+import { stored } from "./stored";
 
 type Caller = Omit<GetCallerResponse, "head">;
 
@@ -26,6 +27,8 @@ export const caller = signal<Caller>();
 /** Why the server will not have us. */
 export const refusal = signal<Failure>();
 export const offline = signal(false);
+
+const keeper = stored(() => sessionStorage, "keeper", "");
 
 let connection = new AbortController();
 let doubt: number | undefined;
@@ -95,6 +98,13 @@ async function greet(): Promise<number> {
   // Another person, or another log: nothing that the page holds is theirs.
   if (head < lastHead || (known && (known.name !== name || known.role !== role))) location.reload();
   lastHead = head;
+  // What the tab has kept, such as drafts and unsent messages, is one person's.
+  if (keeper.value && keeper.value !== name) {
+    sessionStorage.clear();
+    location.reload();
+    return new Promise(() => {});
+  }
+  keeper.value = name;
   refreshAll();
   // The reads go out before the page is first drawn, and the server works meanwhile.
   await sleep(0);

@@ -6,8 +6,10 @@ import { memo } from "preact/compat";
 import { CopyButton } from "./buttons";
 import { Picture } from "./picture";
 
-// A longer text is shown as it is, since laying it out would stall the page.
+// Past any of these a text is shown as it is, since laying it out would stall or break the page.
 const LONGEST = 150_000;
+const MOST_TOKENS = 30_000;
+const DEEPEST = 40;
 const LINK = /^(https?:\/\/|mailto:)/i;
 const PICTURE = /^(data:image\/(png|jpeg|gif|webp);|~\/|\/(?!\/))/i;
 const FOR_MACHINES = /^\s*\[\[reply_to[^\]]*\]\]/;
@@ -17,18 +19,29 @@ const parser = new MarkdownIt({ html: false, linkify: true, breaks: true });
 parser.core.ruler.disable("linkify");
 
 export const Markdown = memo(({ text, profile }: { text: string; profile: string }) => {
-  if (text.length > LONGEST) return <div class="markdown plain">{text}</div>;
+  const plain = <div class="markdown plain">{text}</div>;
+  if (text.length > LONGEST) return plain;
   const source = text.replace(FOR_MACHINES, "").replace(/\r\n?/g, "\n");
-  const lines = source.split("\n");
+  const found: { references?: Record<string, { href: string; title: string }> } = {};
+  const all = parser.parse(source, found);
+  const inner = all.flatMap((token) => token.children ?? []);
+  if (all.length + inner.length > MOST_TOKENS || inner.some((token) => token.level > DEEPEST))
+    return plain;
+  // A link may be defined after its use.
+  const [lines, links] = [source.split("\n"), JSON.stringify(found.references)];
   const blocks: Token[][] = [];
-  for (const token of parser.parse(source, {})) {
+  for (const token of all) {
     if (token.level === 0 && token.nesting >= 0) blocks.push([]);
     blocks.at(-1)?.push(token);
   }
   return (
     <div class="markdown">
       {blocks.map((tokens) => (
-        <Block tokens={tokens} source={lines.slice(...(tokens[0]?.map ?? []))} profile={profile} />
+        <Block
+          tokens={tokens}
+          source={[links, ...lines.slice(...(tokens[0]?.map ?? []))].join("\n")}
+          profile={profile}
+        />
       ))}
     </div>
   );
@@ -36,14 +49,14 @@ export const Markdown = memo(({ text, profile }: { text: string; profile: string
 
 interface BlockProps {
   tokens: Token[];
-  source: string[];
+  source: string;
   profile: string;
 }
 
 /** As a reply grows, only its last block is drawn again. */
 const Block = memo(
   ({ tokens, profile }: BlockProps) => elements(tokens, profile),
-  (a, b) => a.source.join("\n") === b.source.join("\n"),
+  (a, b) => a.source === b.source,
 );
 
 function elements(tokens: Token[], profile: string): ComponentChildren[] {

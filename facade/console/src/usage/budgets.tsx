@@ -116,6 +116,9 @@ function BudgetForm({ old }: { old?: Budget }) {
   const scopes = [...wide.map((own): Option => [own, nameOf(own)]), ...agentOptions("").slice(1)];
   async function save() {
     if (!cost.value && !tokens.value) throw new Error("Give a cap in dollars, in tokens or both.");
+    const same = (other: Budget) => other.scope === scope.value && other.period === period.value;
+    if (!old && limits.data.value?.budgets.some(same))
+      throw new Error(`There is a budget for that already. Edit it instead.`);
     const cap = (text: string) => (text ? Number(text) : undefined);
     await set(scope.value, period.value, { cost: cap(cost.value), tokens: cap(tokens.value) });
   }

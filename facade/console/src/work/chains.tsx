@@ -89,9 +89,9 @@ function Node({ job, current }: { job: Job; current: boolean }) {
   return (
     <a class="node" href={jobPath(job.jobId)} aria-current={current}>
       <div class="grow">
-        <div class="row">
+        <div class="row wrap">
           {job.source && (
-            <span class="row roomy">
+            <span class="row">
               <span class="cut muted">{agentName(named(job.source))}</span>
               <ArrowRight />
             </span>

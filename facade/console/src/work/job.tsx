@@ -11,6 +11,8 @@ import { Loaded, Problem } from "../ui/states";
 import { ChainTree } from "./chains";
 import { JOB_CHANGES, JobAction } from "./jobs";
 
+export const MAY_HAVE_ACTED = "It may have had effects. Check before you try it again.";
+
 export function JobPage({ jobId }: { jobId: string }) {
   const load = async () => (await call("GET /api/runtime/jobs/{jobId}", { jobId })).job;
   const found = useResource([jobId], load, JOB_CHANGES);
@@ -21,9 +23,7 @@ export function JobPage({ jobId }: { jobId: string }) {
         {(job) => (
           <>
             {job.error && job.state !== "done" && <Problem failure={{ message: job.error }} />}
-            {job.state === "unknown" && (
-              <p class="notice warn">It may have had effects. Check before you retry it.</p>
-            )}
+            {job.state === "unknown" && <p class="notice warn">{MAY_HAVE_ACTED}</p>}
             <Facts
               facts={{
                 State: (
@@ -59,7 +59,7 @@ export function JobPage({ jobId }: { jobId: string }) {
             {job.text && (
               <Section title="Reply">
                 <div class="card">
-                  <Markdown key={job.state} text={job.text} profile={job.profile} />
+                  <Markdown text={job.text} profile={job.profile} />
                 </div>
               </Section>
             )}

@@ -105,14 +105,14 @@ function JobLine({ job }: { job: Job }) {
   );
 }
 
-export function JobAction({ job: { jobId, state } }: { job: Job }) {
+export function JobAction({ job: { jobId, state }, tone }: { job: Job; tone?: "quiet" }) {
   if (!can("operator") || state === "done") return null;
   return state === "queued" || state === "running" ? (
-    <Button key="cancel" onClick={() => intent("job-cancel", { jobId })}>
+    <Button key="cancel" tone={tone} onClick={() => intent("job-cancel", { jobId })}>
       Cancel
     </Button>
   ) : (
-    <Button key="retry" onClick={() => intent("job-retry", { jobId })}>
+    <Button key="retry" tone={tone} onClick={() => intent("job-retry", { jobId })}>
       Retry
     </Button>
   );

@@ -85,6 +85,7 @@ class Voice:
         agent_id = addresses.agent_of(session_key)
         self.names = {"runId": run_id, "sessionKey": session_key, "agentId": agent_id}
         self._journal = journal
+        self._reported = ""
 
     def begin(self) -> None:
         self._agent("lifecycle", phase="start")
@@ -92,6 +93,12 @@ class Voice:
     def tool_started(self, call_id: str, name: str, arguments: object) -> None:
         self.thoughts.part()
         self.reply.part()
+        # As a gateway does, so that a reader can tell what was said before the call.
+        if said := self.reply.text.removeprefix(self._reported).strip():
+            content = [{"type": "text", "text": said}, {"type": "toolCall", "id": call_id}]
+            message = {"role": "assistant", "content": content}
+            self.emit("session.message", {**self.names, "message": message})
+        self._reported = self.reply.text
         if len(written := msgspec.json.encode(arguments)) > _MAX_TOOL_LENGTH:
             arguments = {"start": written[:_MAX_TOOL_LENGTH].decode(errors="ignore")}
         self._agent("tool", phase="start", name=name, toolCallId=call_id, args=arguments)

@@ -17,7 +17,8 @@ RUN useradd --uid 10001 --no-create-home clawplane \
 COPY --from=build /opt/clawplane /opt/clawplane
 ENV PATH=/opt/clawplane/bin:$PATH \
     CLAWPLANE_HOST=0.0.0.0 \
-    CLAWPLANE_STATE_DIR=/data
+    CLAWPLANE_STATE_DIR=/data \
+    HF_HOME=/data/models
 USER clawplane
 EXPOSE 7780 7781
 ENTRYPOINT ["clawplane"]

@@ -4,6 +4,8 @@ x-environment: &environment
   CLAWPLANE_PROJECTION: projection:7782
   CLAWPLANE_ADAPTER: adapter:7783
   CLAWPLANE_SCHEDULER: scheduler:7784
+  CLAWPLANE_MEMORY: memory:7785
+  CLAWPLANE_FACADE: http://facade:7780
   # Whichever service starts first makes the key.
   CLAWPLANE_KEY_FILE: /keys/internal-key
 
@@ -21,6 +23,7 @@ x-healthcheck: &healthcheck
   interval: 5s
   timeout: 5s
   retries: 12
+  start_period: 60s
 
 services:
   projection:
@@ -31,6 +34,17 @@ services:
       <<: *healthcheck
       test: python -c "import socket; socket.create_connection(('127.0.0.1', 7782))"
 
+  memory:
+    <<: *service
+    command: [serve, memory]
+    volumes: ["memory:/data", "keys:/keys"]
+    environment:
+      <<: *environment
+      CLAWPLANE_EMBEDDING_MODEL: ${CLAWPLANE_EMBEDDING_MODEL:-}
+    healthcheck:
+      <<: *healthcheck
+      test: python -c "import socket; socket.create_connection(('127.0.0.1', 7785))"
+
   adapter:
     <<: *service
     command: [serve, adapter]
@@ -39,6 +53,8 @@ services:
       <<: *environment
       CLAWPLANE_GATEWAY: ${CLAWPLANE_GATEWAY:-}
       OPENCLAW_GATEWAY_TOKEN: ${OPENCLAW_GATEWAY_TOKEN:-}
+      MEMORY_URL: ${MEMORY_URL:-}
+      MEMORY_TOKEN: ${MEMORY_TOKEN:-}
     healthcheck:
       <<: *healthcheck
       test: python -c "import socket; socket.create_connection(('127.0.0.1', 7783))"
@@ -90,6 +106,7 @@ networks:
 volumes:
   redis:
   projection:
+  memory:
   adapter:
   facade:
   keys:

@@ -99,10 +99,10 @@ class Api:
 
         return await until(probe)
 
-    async def ready(self):
+    async def ready(self, path="/readyz"):
         async def probe():
             with contextlib.suppress(aiohttp.ClientConnectionError):
-                return (await self.request("GET", "/readyz"))[0] == 200
+                return (await self.request("GET", path))[0] == 200
 
         await until(probe)
 
@@ -176,6 +176,36 @@ class Api:
             page = await self.get(route, **query, pageToken=token)
             found, token = found + page[key], page["nextPageToken"]
         return found
+
+    async def remember(self, *facts, space=""):
+        """Takes texts or whole facts, and returns their ids."""
+        facts = [{"content": fact} if isinstance(fact, str) else fact for fact in facts]
+        return (await self.intent("memory-save", space=space, facts=facts))["ids"]
+
+    async def recall(self, q="", **query):
+        return [fact["content"] for fact in (await self.get("memory", q=q, **query))["facts"]]
+
+    async def agent_token(self, agent):
+        name = f"t{uuid.uuid4().hex[:8]}"
+        return (await self.intent("token-create", name=name, role="agent", agent=agent))["token"]
+
+    async def mcp(self, method, params, token=None, path="/mcp"):
+        """The status and the body."""
+        headers = {
+            "authorization": f"Bearer {token or self.token}",
+            "accept": "application/json, text/event-stream",
+        }
+        body = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+        return await self.request("POST", path, headers, json=body)
+
+    async def tool(self, tool, token=None, path="/mcp", /, **arguments):
+        """What it returns, parsed. A failure is a string."""
+        status, body = await self.mcp(
+            "tools/call", {"name": tool, "arguments": arguments}, token, path
+        )
+        assert status == 200, body
+        text = body["result"]["content"][0]["text"]
+        return text if body["result"].get("isError") else json.loads(text)
 
     async def head(self):
         return (await self.get("summary"))["summary"]["outboxHead"]

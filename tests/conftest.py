@@ -30,7 +30,7 @@ GATEWAYS = [
 @pytest.fixture(autouse=True)
 def _own_environment(monkeypatch):
     for name in os.environ:
-        if name.startswith(("CLAWPLANE_", "OPENCLAW_", "STUDIO_")):
+        if name.startswith(("CLAWPLANE_", "OPENCLAW_", "STUDIO_", "MEMORY_")):
             monkeypatch.delenv(name)
 
 

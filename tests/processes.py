@@ -31,13 +31,14 @@ class Machine:
             "TMPDIR": os.environ.get("TMPDIR", "/tmp"),
             "PATH": os.defpath,
             "PYTHONUTF8": "1",
+            "CLAWPLANE_EMBEDDING_MODEL": "none",
             "CLAWPLANE_PORT": str(self.port),
             "CLAWPLANE_GRPC_PORT": str(self.grpc_port),
             # So that a test never reaches a Clawplane that is running on the default port.
             "CLAWPLANE_ADDRESS": f"127.0.0.1:{self.grpc_port}",
             **{
                 f"CLAWPLANE_{name}": f"127.0.0.1:{free_port()}"
-                for name in ("PROJECTION", "ADAPTER", "SCHEDULER")
+                for name in ("PROJECTION", "ADAPTER", "SCHEDULER", "MEMORY")
             },
         }
         self._started = []

@@ -50,14 +50,16 @@ class Schema:
             if not field.json_form:
                 null = " | null" * (field.nullable or (clears and field.has_presence))
                 mark = "?" * _is_optional(name, field)
-                yield f"  {field.json_name}{mark}: {self._type(field)}{null};"
+                yield f"  {field.json_name}{mark}: {self._type(field, name)}{null};"
         yield "}"
 
-    def _type(self, field: Field) -> str:
+    def _type(self, field: Field, owner: str) -> str:
         if field.kind is Kind.ENUM:
             one = f"({' | '.join(map(json.dumps, field.words.values()))})"
         else:
             one = _TYPES.get(field.kind) or self._name(field.message)
+        if field.kind is Kind.MESSAGE and owner.endswith("Request"):
+            one = f"Partial<{one}>"
         return one + "[]" * field.repeated
 
 

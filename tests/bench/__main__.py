@@ -14,6 +14,7 @@ import sys
 import tempfile
 from collections import defaultdict
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 
 import uvloop
@@ -21,6 +22,7 @@ import uvloop
 from tests.bench import workloads
 from tests.bench.console import console
 from tests.bench.jobs import jobs
+from tests.bench.memory import locomo, memory
 from tests.bench.server import running
 from tests.processes import COMMAND
 from tests.real.redis import RealRedis
@@ -33,7 +35,7 @@ CLAWPLANE = (
 # A workload returns its figures by name, negated where less is better.
 AS_STUDIO = ("idle", "ingest", "fanout", "latency", "requests", "stalled", "storage")
 WORKLOADS = {name: getattr(workloads, name) for name in (*AS_STUDIO, "completions")}
-WORKLOADS |= {"jobs": jobs, "jobs-on-redis": jobs, "console": console}
+WORKLOADS |= {"jobs": jobs, "jobs-on-redis": jobs, "console": console, "memory": memory}
 # For two cores. Negated where less is better, as the figures are.
 TARGETS = {
     "idle memory (PSS), MB": -90,
@@ -47,12 +49,16 @@ TARGETS = {
     "with a backlog, jobs/s": 500,
     "with a backlog, share of the rate": 0.9,  # runs differ by a tenth
     "with a backlog, dispatch p95, ms": -10,
+    "evidence recall@10, %": 82,
+    "recall p95, ms": -30,
+    "with the facts, memory (PSS), MB": -500,
+    "embedding: p50 added to the stream, ms": -0.5,  # runs differ by that much
     "script, gzipped, kB": -120,
     **{f"{screen}, usable, ms": -500 for screen in ("fleet", "chat")},
     **{f"{screen}, key to frame p95, ms": -50 for screen in ("fleet", "chat")},
     **{f"{screen}, scrolling frame p95, ms": -20 for screen in ("fleet", "chat")},  # none dropped
 }
-LIMIT_SECONDS = 300
+LIMIT_SECONDS = 1200
 
 
 @asynccontextmanager
@@ -77,6 +83,8 @@ async def measure(command, name, options):
 
 async def main(options):
     missed = []
+    if options.locomo:
+        WORKLOADS["locomo"], options.only = partial(locomo, options.locomo), "locomo"
     peer_headings = f"{'peer':>14}{'times better':>14}" if options.peer else ""
     print(f"{'':55}{'median':>14}{'target':>14}{peer_headings}")
     for name in options.only.split(","):
@@ -99,6 +107,7 @@ async def main(options):
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
 parser.add_argument("--peer")
 parser.add_argument("--only", default=",".join(WORKLOADS), help="default: %(default)s")
+parser.add_argument("--locomo", type=Path, help="measure only recall, on this file: docs/memory.md")
 parser.add_argument("--runs", type=int, default=3, help="report the median of this many runs")
 parser.add_argument("--scale", type=int, default=1, help="multiply the event and request counts")
 sys.exit(uvloop.run(main(parser.parse_args())))

@@ -33,7 +33,8 @@ if a < b:
 
 
 def saying(text):
-    return f"@say {json.dumps(text)}"
+    """A gateway may take runs of spaces out of a message."""
+    return "@say " + json.dumps(text).replace("  ", r"\u0020\u0020")
 
 
 def new_chat(profile="openclaw"):

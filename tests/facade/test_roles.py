@@ -9,6 +9,7 @@ import grpc
 import pytest
 
 from clawplane.core import codec
+from clawplane.core.callers import ADMIN
 from clawplane.core.fields import words_of
 from clawplane.core.rpcs import RPCS
 from clawplane.facade.routes import ROUTES, STREAM_PATH
@@ -26,6 +27,8 @@ ABOVE_VIEWER = {
         *("AddCronJob", "RunCronJob", "RemoveCronJob", "RemoveAgentCronJobs", "RestoreCronJobs"),
         *("SubmitJob", "MessageAgent", "HandOff", "CancelJob", "RetryJob"),
         *("SetSchedule", "RemoveSchedule", "RunSchedule", "PauseFleet", "ResumeFleet"),
+        *("SaveFacts", "ForgetFact", "PutEntity", "DeleteEntity", "PutType", "DeleteType"),
+        *("PutRelationship", "DeleteRelationship"),
     },
     "admin": {
         *("DeleteAgent", "RestoreAgent", "TrashAgentState", "RestoreAgentState"),
@@ -33,8 +36,12 @@ ABOVE_VIEWER = {
         *("InstallSkill", "UpdateSkill", "RemoveSkill", "SetSkillAllowlist"),
         *("PutProfile", "DeleteProfile", "Disconnect", "TestConnection", "TestProfile"),
         *("SetBudget", "CreateToken", "RevokeToken", "ListTokens", "ListAudit"),
+        *("ExportMemory", "ImportMemory", "SetWiring", "ConnectGateway"),
     },
 }
+
+
+NO_ITEMS = {"jobs": [], "facts": [], "records": []}
 
 
 def bearer(token):
@@ -49,7 +56,9 @@ def path_of(route, value="x"):
 async def tokens(api):
     """By role. No role stands for no token, and for a wrong one."""
     made = {
-        n: (await api.intent("token-create", name=f"a-{r}", role=r))["token"]
+        n: (await api.intent("token-create", name=f"a-{r}", role=r, agent="demo" * (r == "agent")))[
+            "token"
+        ]
         for n, r in ROLES.items()
     }
     return [(0, ""), (0, "wrong" * 8), *made.items()]
@@ -89,11 +98,11 @@ async def test_no_rpc_is_reachable_without_its_role(api, tokens):
     }
     for rpc in RPCS.values():
         request = codec.from_json(
-            {"profile": "none", "filter": {"profile": "none"}, "jobs": []}, rpc.request
+            {"profile": "none", "filter": {"profile": "none"}, **NO_ITEMS}, rpc.request
         )
         for role, token in tokens:
             # Saying who we are, as the facade does to a service, must count for nothing.
-            metadata = (*bearer(token).items(), ("clawplane-caller", "3:admin"))
+            metadata = (*bearer(token).items(), ADMIN.to_metadata())
             status = await api.channel.unary_unary(rpc.path)(
                 request.SerializeToString(), metadata=metadata
             ).code()
@@ -218,7 +227,9 @@ async def test_every_change_is_audited_with_who_made_it(api, tokens):
         "source": "s",
         "method": "health",
         "profile": "none",
-        "jobs": [],
+        **NO_ITEMS,
+        **dict.fromkeys(("entity", "type", "from", "to", "slug"), "NONE!"),
+        "sort": "entity",
         "decision": "deny",
         "role": "viewer",
         "message": "Private",
@@ -227,7 +238,9 @@ async def test_every_change_is_audited_with_who_made_it(api, tokens):
         "period": "day",
     }
     for rpc in changes:
-        request = codec.from_json(fields, rpc.request).SerializeToString()
+        request = codec.from_json(
+            fields | ({"id": 1} if rpc.name in ("ForgetFact", "PutEntity") else {}), rpc.request
+        ).SerializeToString()
         await api.channel.unary_unary(rpc.path)(
             request, metadata=tuple(bearer(tokens[4][1]).items())
         ).code()
@@ -283,7 +296,10 @@ async def test_no_response_event_or_log_line_holds_a_secret(api, fake, tokens, c
         rpc for rpc in RPCS.values() if rpc.public and not (rpc.changes or rpc.streams_responses)
     ):
         call = api.channel.unary_unary(rpc.path)(
-            codec.from_json(fields, rpc.request).SerializeToString(), metadata=api.metadata
+            codec.from_json(
+                fields | ({"id": 1} if rpc.name in ("ForgetFact", "PutEntity") else {}), rpc.request
+            ).SerializeToString(),
+            metadata=api.metadata,
         )
         said.append(await call if await call.code() == grpc.StatusCode.OK else await call.details())
     async with api.stream(1, profile="*") as stream:

@@ -14,7 +14,7 @@ from tests.waiting import free_port
 
 pytestmark = [pytest.mark.compose, pytest.mark.smoke, pytest.mark.timeout(600)]
 
-SERVICES = ("projection", "adapter", "scheduler", "redis", "facade")
+SERVICES = ("projection", "memory", "adapter", "scheduler", "redis", "facade")
 
 
 @pytest.fixture
@@ -27,6 +27,7 @@ async def compose():
     ]
     env = os.environ | {
         "CLAWPLANE_IMAGE": os.environ["IMAGE"],
+        "CLAWPLANE_EMBEDDING_MODEL": "none",
         "CLAWPLANE_PORT": str(port),
         "CLAWPLANE_GRPC_PORT": str(grpc_port),
     }
@@ -61,6 +62,7 @@ async def test_the_system_works_and_each_container_can_be_killed(compose):
             if step == "approval":
                 await chat.resolve(details[0], "allow-once")
         assert details[0]["text"].startswith("You allowed")
+    await api.remember("The depot opens at six.")
 
     for service in SERVICES:
         job = await api.job_ended(await api.submit("Before"))
@@ -72,5 +74,7 @@ async def test_the_system_works_and_each_container_can_be_killed(compose):
         assert (await api.get("runs"))["runs"] == before
         assert (await api.job(job["jobId"]), job["state"]) == (job, "done")
         assert (await api.ended(await api.send("Still there?")))["state"] == "done"
+        await api.ready("/api/runtime/memory")
+        assert await api.recall("depot") == ["The depot opens at six."]
 
     assert api.token not in await run("logs")

@@ -22,6 +22,7 @@ from clawplane.facade.access import Access
 from clawplane.facade.as_runtime import AsRuntime, Endpoint
 from clawplane.facade.door import LONG_SECONDS, Door, admit
 from clawplane.facade.hub import Hub
+from clawplane.facade.mcp.endpoint import Mcp
 from clawplane.facade.requests import address_of, query_of, read_request, while_connected
 from clawplane.facade.responses import HEADERS, error_response, json_response
 from clawplane.facade.routes import ROUTES, STREAM_PATH, Envelope, Route
@@ -36,7 +37,7 @@ from clawplane.v1.status_pb2 import GetSummaryRequest, GetSummaryResponse
 _MAX_CACHED = 64
 
 
-def create_app(door: Door, hub: Hub, access: Access, tokens: Tokens) -> FastAPI:
+def create_app(door: Door, hub: Hub, access: Access, tokens: Tokens, mcp: Mcp) -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     endpoints = _Endpoints(door, hub, access, tokens)
 
@@ -49,6 +50,8 @@ def create_app(door: Door, hub: Hub, access: Access, tokens: Tokens) -> FastAPI:
     add("GET", "/openapi.json", endpoints.openapi)
     add("GET", "/readyz", endpoints.ready)
     add("GET", "/healthz", _healthy)
+    add("POST", "/mcp", mcp.post)
+    add("POST", "/mcp/{space}", mcp.post)
     add("POST", signin.PATH, partial(signin.sign_in, access))
     add("DELETE", signin.PATH, signin.sign_out)
     app.router.add_route("/", console.page)
@@ -100,7 +103,7 @@ class _Endpoints:
         return json_response(_openapi_document())
 
     async def ready(self, request: Request) -> Response:
-        """Ready means that our own services answer. A runtime that is down does not count."""
+        """Ready means that our services answer. Runs go on without memory, or another runtime."""
         try:
             async with asyncio.timeout(2):
                 await self._client.call(ListProfilesRequest(), ListProfilesResponse)

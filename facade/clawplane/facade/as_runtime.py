@@ -23,7 +23,7 @@ from clawplane.facade.responses import json_response, status_of
 from clawplane.facade.sse import HEARTBEAT, STREAM_HEADERS
 from clawplane.facade.tokens import Grant
 from clawplane.v1.agent_pb2 import Agent, ListAgentsRequest, ListAgentsResponse
-from clawplane.v1.options_pb2 import ROLE_CHAT, ROLE_OPERATOR
+from clawplane.v1.options_pb2 import ROLE_AGENT, ROLE_CHAT, ROLE_OPERATOR
 from clawplane.v1.run_pb2 import AbortRunRequest, Run
 from clawplane.v1.status_pb2 import GetSummaryRequest, GetSummaryResponse
 
@@ -94,7 +94,10 @@ class AsRuntime:
 
     def _grant(self, request: Request) -> Grant:
         if not (token := request.path_params.get("token")):
-            return self._access.by_headers(request.headers, address_of(request), time.time())
+            grant = self._access.by_headers(request.headers, address_of(request), time.time())
+            if grant.caller.role == ROLE_AGENT:
+                raise Forbidden("An agent's token opens only /mcp.")
+            return grant
         grant = self._access.by_token(token, address_of(request), time.time())
         if grant.caller.role != ROLE_CHAT:
             raise Forbidden(

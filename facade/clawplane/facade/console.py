@@ -32,7 +32,7 @@ _HEADERS = {
     "referrer-policy": "same-origin",
     "vary": "accept-encoding",
 }
-_NOT_VIEWS = ("/api/", "/assets/", "/t/", "/v1/")
+_NOT_VIEWS = ("/api/", "/assets/", "/mcp", "/t/", "/v1/")
 
 
 def is_view(request: Request) -> bool:

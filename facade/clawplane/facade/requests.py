@@ -45,7 +45,9 @@ async def read_request(request: Request, route: Route) -> Message:
             fields["profile"] = profile
     else:
         fields = codec.from_query(query, kind.DESCRIPTOR)
-    return codec.from_json(fields | request.path_params, kind)
+    if request.path_params:
+        fields |= codec.from_query(request.path_params, kind.DESCRIPTOR)
+    return codec.from_json(fields, kind)
 
 
 async def while_connected(receive: Receive, work: Coroutine[Any, Any, T]) -> T:

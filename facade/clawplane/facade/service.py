@@ -17,6 +17,7 @@ from clawplane.facade.app import create_app
 from clawplane.facade.door import Door
 from clawplane.facade.grpc_listener import serving_grpc
 from clawplane.facade.hub import Hub
+from clawplane.facade.mcp.endpoint import Mcp
 from clawplane.facade.tokens import Tokens
 
 # How long requests get to finish when we stop.
@@ -28,6 +29,8 @@ class Options:
     http_socket: socket.socket
     grpc_address: str
     token: str
+    # The services' own, which signs the tokens of runs.
+    key: str
     allowed_hosts: Collection[str] = ()
     heartbeat_seconds: float = 15
 
@@ -41,10 +44,13 @@ async def running(options: Options, client: Client) -> AsyncIterator[int]:
         async with asyncio.timeout(2):
             await tokens.refresh(client)
         tokens.current = True
+    mcp = Mcp(client, access, options.key)
     async with (
-        background(hub.follow_forever(), hub.beat_forever(), tokens.follow_forever(client)),
+        background(
+            hub.follow_forever(), hub.beat_forever(), tokens.follow_forever(client), mcp.run()
+        ),
         serving_grpc(door, access, options.grpc_address) as grpc_port,
-        _serving_http(create_app(door, hub, access, tokens), options.http_socket),
+        _serving_http(create_app(door, hub, access, tokens, mcp), options.http_socket),
     ):
         try:
             yield grpc_port

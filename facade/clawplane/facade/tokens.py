@@ -66,7 +66,7 @@ class Tokens:
     def replace(self, listed: WatchTokensResponse) -> None:
         old = self._by_digest
         self._by_digest = {
-            g.digest: old.pop(g.digest, Grant(Caller(g.name, g.role), g.digest))
+            g.digest: old.pop(g.digest, Grant(Caller(g.name, g.role, g.agent), g.digest))
             for g in listed.grants
         }
         self._by_name = {grant.caller.name: grant for grant in self._by_digest.values()}

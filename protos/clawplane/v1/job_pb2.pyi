@@ -1,6 +1,7 @@
 import datetime
 
 from clawplane.v1 import options_pb2 as _options_pb2
+from clawplane.v1 import schedule_pb2 as _schedule_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
@@ -176,7 +177,7 @@ class Receipt(_message.Message):
     def __init__(self, job_id: _Optional[str] = ..., repeated: _Optional[bool] = ..., state: _Optional[_Union[JobState, str]] = ..., error: _Optional[str] = ...) -> None: ...
 
 class MessageAgentRequest(_message.Message):
-    __slots__ = ("profile", "envelope", "message", "mode", "cadence_hint", "timezone", "max_runs")
+    __slots__ = ("profile", "envelope", "message", "mode", "cadence_hint", "timezone", "max_runs", "when")
     class Mode(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         MODE_UNSPECIFIED: _ClassVar[MessageAgentRequest.Mode]
@@ -192,6 +193,7 @@ class MessageAgentRequest(_message.Message):
     CADENCE_HINT_FIELD_NUMBER: _ClassVar[int]
     TIMEZONE_FIELD_NUMBER: _ClassVar[int]
     MAX_RUNS_FIELD_NUMBER: _ClassVar[int]
+    WHEN_FIELD_NUMBER: _ClassVar[int]
     profile: str
     envelope: Envelope
     message: str
@@ -199,7 +201,8 @@ class MessageAgentRequest(_message.Message):
     cadence_hint: str
     timezone: str
     max_runs: int
-    def __init__(self, profile: _Optional[str] = ..., envelope: _Optional[_Union[Envelope, _Mapping]] = ..., message: _Optional[str] = ..., mode: _Optional[_Union[MessageAgentRequest.Mode, str]] = ..., cadence_hint: _Optional[str] = ..., timezone: _Optional[str] = ..., max_runs: _Optional[int] = ...) -> None: ...
+    when: _schedule_pb2.Timing
+    def __init__(self, profile: _Optional[str] = ..., envelope: _Optional[_Union[Envelope, _Mapping]] = ..., message: _Optional[str] = ..., mode: _Optional[_Union[MessageAgentRequest.Mode, str]] = ..., cadence_hint: _Optional[str] = ..., timezone: _Optional[str] = ..., max_runs: _Optional[int] = ..., when: _Optional[_Union[_schedule_pb2.Timing, _Mapping]] = ...) -> None: ...
 
 class MessageAgentResponse(_message.Message):
     __slots__ = ("receipt", "schedule_id")

@@ -81,6 +81,24 @@ class GetRunsResponse(_message.Message):
     runs: _containers.RepeatedCompositeFieldContainer[_run_pb2.Run]
     def __init__(self, runs: _Optional[_Iterable[_Union[_run_pb2.Run, _Mapping]]] = ...) -> None: ...
 
+class ListExchangesRequest(_message.Message):
+    __slots__ = ("after", "text_length")
+    AFTER_FIELD_NUMBER: _ClassVar[int]
+    TEXT_LENGTH_FIELD_NUMBER: _ClassVar[int]
+    after: int
+    text_length: int
+    def __init__(self, after: _Optional[int] = ..., text_length: _Optional[int] = ...) -> None: ...
+
+class ListExchangesResponse(_message.Message):
+    __slots__ = ("runs", "through", "has_more")
+    RUNS_FIELD_NUMBER: _ClassVar[int]
+    THROUGH_FIELD_NUMBER: _ClassVar[int]
+    HAS_MORE_FIELD_NUMBER: _ClassVar[int]
+    runs: _containers.RepeatedCompositeFieldContainer[_run_pb2.Run]
+    through: int
+    has_more: bool
+    def __init__(self, runs: _Optional[_Iterable[_Union[_run_pb2.Run, _Mapping]]] = ..., through: _Optional[int] = ..., has_more: _Optional[bool] = ...) -> None: ...
+
 class SubscribeRequest(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...
@@ -222,14 +240,16 @@ class WatchTokensRequest(_message.Message):
 class WatchTokensResponse(_message.Message):
     __slots__ = ("grants",)
     class Grant(_message.Message):
-        __slots__ = ("name", "role", "digest")
+        __slots__ = ("name", "role", "digest", "agent")
         NAME_FIELD_NUMBER: _ClassVar[int]
         ROLE_FIELD_NUMBER: _ClassVar[int]
         DIGEST_FIELD_NUMBER: _ClassVar[int]
+        AGENT_FIELD_NUMBER: _ClassVar[int]
         name: str
         role: _options_pb2.Role
         digest: str
-        def __init__(self, name: _Optional[str] = ..., role: _Optional[_Union[_options_pb2.Role, str]] = ..., digest: _Optional[str] = ...) -> None: ...
+        agent: str
+        def __init__(self, name: _Optional[str] = ..., role: _Optional[_Union[_options_pb2.Role, str]] = ..., digest: _Optional[str] = ..., agent: _Optional[str] = ...) -> None: ...
     GRANTS_FIELD_NUMBER: _ClassVar[int]
     grants: _containers.RepeatedCompositeFieldContainer[WatchTokensResponse.Grant]
     def __init__(self, grants: _Optional[_Iterable[_Union[WatchTokensResponse.Grant, _Mapping]]] = ...) -> None: ...

@@ -56,6 +56,11 @@ class LogServiceStub:
                 request_serializer=clawplane_dot_v1_dot_log__pb2.GetRunsRequest.SerializeToString,
                 response_deserializer=clawplane_dot_v1_dot_log__pb2.GetRunsResponse.FromString,
                 _registered_method=True)
+        self.ListExchanges = channel.unary_unary(
+                '/clawplane.v1.LogService/ListExchanges',
+                request_serializer=clawplane_dot_v1_dot_log__pb2.ListExchangesRequest.SerializeToString,
+                response_deserializer=clawplane_dot_v1_dot_log__pb2.ListExchangesResponse.FromString,
+                _registered_method=True)
         self.Subscribe = channel.unary_stream(
                 '/clawplane.v1.LogService/Subscribe',
                 request_serializer=clawplane_dot_v1_dot_log__pb2.SubscribeRequest.SerializeToString,
@@ -122,6 +127,13 @@ class LogServiceServicer:
 
     def GetRuns(self, request, context):
         """Returns those of the runs that the log has, without their messages.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListExchanges(self, request, context):
+        """Returns the runs that ended well after a cursor, each with a message and a reply.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -198,6 +210,11 @@ def add_LogServiceServicer_to_server(servicer, server):
                     servicer.GetRuns,
                     request_deserializer=clawplane_dot_v1_dot_log__pb2.GetRunsRequest.FromString,
                     response_serializer=clawplane_dot_v1_dot_log__pb2.GetRunsResponse.SerializeToString,
+            ),
+            'ListExchanges': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListExchanges,
+                    request_deserializer=clawplane_dot_v1_dot_log__pb2.ListExchangesRequest.FromString,
+                    response_serializer=clawplane_dot_v1_dot_log__pb2.ListExchangesResponse.SerializeToString,
             ),
             'Subscribe': grpc.unary_stream_rpc_method_handler(
                     servicer.Subscribe,
@@ -345,6 +362,33 @@ class LogService:
             '/clawplane.v1.LogService/GetRuns',
             clawplane_dot_v1_dot_log__pb2.GetRunsRequest.SerializeToString,
             clawplane_dot_v1_dot_log__pb2.GetRunsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListExchanges(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/clawplane.v1.LogService/ListExchanges',
+            clawplane_dot_v1_dot_log__pb2.ListExchangesRequest.SerializeToString,
+            clawplane_dot_v1_dot_log__pb2.ListExchangesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -25,15 +25,15 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import descriptor_pb2 as google_dot_protobuf_dot_descriptor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x63lawplane/v1/options.proto\x12\x0c\x63lawplane.v1\x1a google/protobuf/descriptor.proto*h\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\x0f\n\x0bROLE_VIEWER\x10\x01\x12\x11\n\rROLE_OPERATOR\x10\x02\x12\x0e\n\nROLE_ADMIN\x10\x03\x12\x16\n\tROLE_CHAT\x10\xff\xff\xff\xff\xff\xff\xff\xff\xff\x01*\\\n\x05Owner\x12\x15\n\x11OWNER_UNSPECIFIED\x10\x00\x12\x14\n\x10OWNER_PROJECTION\x10\x01\x12\x11\n\rOWNER_ADAPTER\x10\x02\x12\x13\n\x0fOWNER_SCHEDULER\x10\x03:D\n\x05owner\x12\x1e.google.protobuf.MethodOptions\x18\xb8\x8e\x03 \x01(\x0e\x32\x13.clawplane.v1.Owner:B\n\x04role\x12\x1e.google.protobuf.MethodOptions\x18\xb9\x8e\x03 \x01(\x0e\x32\x12.clawplane.v1.Role::\n\x10\x64\x65\x61\x64line_seconds\x12\x1e.google.protobuf.MethodOptions\x18\xba\x8e\x03 \x01(\r:1\n\x08required\x12\x1d.google.protobuf.FieldOptions\x18\xb8\x8e\x03 \x01(\x08:1\n\x08verbatim\x12\x1d.google.protobuf.FieldOptions\x18\xb9\x8e\x03 \x01(\x08:1\n\x08raw_json\x12\x1d.google.protobuf.FieldOptions\x18\xba\x8e\x03 \x01(\x08:2\n\tjson_form\x12\x1d.google.protobuf.FieldOptions\x18\xbb\x8e\x03 \x01(\x08:1\n\x08nullable\x12\x1d.google.protobuf.FieldOptions\x18\xbc\x8e\x03 \x01(\x08:0\n\x07lenient\x12\x1d.google.protobuf.FieldOptions\x18\xbd\x8e\x03 \x01(\x08:/\n\x06inline\x12\x1d.google.protobuf.FieldOptions\x18\xbe\x8e\x03 \x01(\x08:3\n\nother_keys\x12\x1d.google.protobuf.FieldOptions\x18\xbf\x8e\x03 \x01(\x08:2\n\tnull_keys\x12\x1d.google.protobuf.FieldOptions\x18\xc0\x8e\x03 \x01(\x08\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x63lawplane/v1/options.proto\x12\x0c\x63lawplane.v1\x1a google/protobuf/descriptor.proto*\x81\x01\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\x0f\n\x0bROLE_VIEWER\x10\x01\x12\x11\n\rROLE_OPERATOR\x10\x02\x12\x0e\n\nROLE_ADMIN\x10\x03\x12\x16\n\tROLE_CHAT\x10\xff\xff\xff\xff\xff\xff\xff\xff\xff\x01\x12\x17\n\nROLE_AGENT\x10\xfe\xff\xff\xff\xff\xff\xff\xff\xff\x01*n\n\x05Owner\x12\x15\n\x11OWNER_UNSPECIFIED\x10\x00\x12\x14\n\x10OWNER_PROJECTION\x10\x01\x12\x11\n\rOWNER_ADAPTER\x10\x02\x12\x13\n\x0fOWNER_SCHEDULER\x10\x03\x12\x10\n\x0cOWNER_MEMORY\x10\x04:D\n\x05owner\x12\x1e.google.protobuf.MethodOptions\x18\xb8\x8e\x03 \x01(\x0e\x32\x13.clawplane.v1.Owner:B\n\x04role\x12\x1e.google.protobuf.MethodOptions\x18\xb9\x8e\x03 \x01(\x0e\x32\x12.clawplane.v1.Role::\n\x10\x64\x65\x61\x64line_seconds\x12\x1e.google.protobuf.MethodOptions\x18\xba\x8e\x03 \x01(\r:1\n\x08required\x12\x1d.google.protobuf.FieldOptions\x18\xb8\x8e\x03 \x01(\x08:1\n\x08verbatim\x12\x1d.google.protobuf.FieldOptions\x18\xb9\x8e\x03 \x01(\x08:1\n\x08raw_json\x12\x1d.google.protobuf.FieldOptions\x18\xba\x8e\x03 \x01(\x08:2\n\tjson_form\x12\x1d.google.protobuf.FieldOptions\x18\xbb\x8e\x03 \x01(\x08:1\n\x08nullable\x12\x1d.google.protobuf.FieldOptions\x18\xbc\x8e\x03 \x01(\x08:0\n\x07lenient\x12\x1d.google.protobuf.FieldOptions\x18\xbd\x8e\x03 \x01(\x08:/\n\x06inline\x12\x1d.google.protobuf.FieldOptions\x18\xbe\x8e\x03 \x01(\x08:3\n\nother_keys\x12\x1d.google.protobuf.FieldOptions\x18\xbf\x8e\x03 \x01(\x08:2\n\tnull_keys\x12\x1d.google.protobuf.FieldOptions\x18\xc0\x8e\x03 \x01(\x08\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'clawplane.v1.options_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_ROLE']._serialized_start=78
-  _globals['_ROLE']._serialized_end=182
-  _globals['_OWNER']._serialized_start=184
-  _globals['_OWNER']._serialized_end=276
+  _globals['_ROLE']._serialized_start=79
+  _globals['_ROLE']._serialized_end=208
+  _globals['_OWNER']._serialized_start=210
+  _globals['_OWNER']._serialized_end=320
 # @@protoc_insertion_point(module_scope)

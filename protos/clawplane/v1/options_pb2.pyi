@@ -12,6 +12,7 @@ class Role(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     ROLE_OPERATOR: _ClassVar[Role]
     ROLE_ADMIN: _ClassVar[Role]
     ROLE_CHAT: _ClassVar[Role]
+    ROLE_AGENT: _ClassVar[Role]
 
 class Owner(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -19,15 +20,18 @@ class Owner(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     OWNER_PROJECTION: _ClassVar[Owner]
     OWNER_ADAPTER: _ClassVar[Owner]
     OWNER_SCHEDULER: _ClassVar[Owner]
+    OWNER_MEMORY: _ClassVar[Owner]
 ROLE_UNSPECIFIED: Role
 ROLE_VIEWER: Role
 ROLE_OPERATOR: Role
 ROLE_ADMIN: Role
 ROLE_CHAT: Role
+ROLE_AGENT: Role
 OWNER_UNSPECIFIED: Owner
 OWNER_PROJECTION: Owner
 OWNER_ADAPTER: Owner
 OWNER_SCHEDULER: Owner
+OWNER_MEMORY: Owner
 OWNER_FIELD_NUMBER: _ClassVar[int]
 owner: _descriptor.FieldDescriptor
 ROLE_FIELD_NUMBER: _ClassVar[int]

@@ -26,7 +26,7 @@ from clawplane.v1 import options_pb2 as clawplane_dot_v1_dot_options__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63lawplane/v1/token.proto\x12\x0c\x63lawplane.v1\x1a\x1a\x63lawplane/v1/options.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"{\n\x05Token\x12\x0c\n\x04name\x18\x01 \x01(\t\x12 \n\x04role\x18\x02 \x01(\x0e\x32\x12.clawplane.v1.Role\x12.\n\ncreated_at\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x12\n\ncreated_by\x18\x04 \x01(\t\"\x12\n\x10GetCallerRequest\"Q\n\x11GetCallerResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\x12 \n\x04role\x18\x02 \x01(\x0e\x32\x12.clawplane.v1.Role\x12\x0c\n\x04head\x18\x03 \x01(\x03\"P\n\x12\x43reateTokenRequest\x12\x12\n\x04name\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01\x12&\n\x04role\x18\x02 \x01(\x0e\x32\x12.clawplane.v1.RoleB\x04\xc0\xf3\x18\x01\"T\n\x13\x43reateTokenResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\x12 \n\x04role\x18\x02 \x01(\x0e\x32\x12.clawplane.v1.Role\x12\r\n\x05token\x18\x03 \x01(\t\"(\n\x12RevokeTokenRequest\x12\x12\n\x04name\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01\"#\n\x13RevokeTokenResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\"\x13\n\x11ListTokensRequest\"9\n\x12ListTokensResponse\x12#\n\x06tokens\x18\x01 \x03(\x0b\x32\x13.clawplane.v1.Token2\x80\x03\n\x0cTokenService\x12V\n\tGetCaller\x12\x1e.clawplane.v1.GetCallerRequest\x1a\x1f.clawplane.v1.GetCallerResponse\"\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x01\x12\\\n\x0b\x43reateToken\x12 .clawplane.v1.CreateTokenRequest\x1a!.clawplane.v1.CreateTokenResponse\"\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x03\x12\\\n\x0bRevokeToken\x12 .clawplane.v1.RevokeTokenRequest\x1a!.clawplane.v1.RevokeTokenResponse\"\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x03\x12\\\n\nListTokens\x12\x1f.clawplane.v1.ListTokensRequest\x1a .clawplane.v1.ListTokensResponse\"\x0b\x90\x02\x01\xc0\xf3\x18\x01\xc8\xf3\x18\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63lawplane/v1/token.proto\x12\x0c\x63lawplane.v1\x1a\x1a\x63lawplane/v1/options.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x99\x01\n\x05Token\x12\x0c\n\x04name\x18\x01 \x01(\t\x12 \n\x04role\x18\x02 \x01(\x0e\x32\x12.clawplane.v1.Role\x12.\n\ncreated_at\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x12\n\ncreated_by\x18\x04 \x01(\t\x12\x12\n\x05\x61gent\x18\x05 \x01(\tH\x00\x88\x01\x01\x42\x08\n\x06_agent\"\x12\n\x10GetCallerRequest\"Q\n\x11GetCallerResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\x12 \n\x04role\x18\x02 \x01(\x0e\x32\x12.clawplane.v1.Role\x12\x0c\n\x04head\x18\x03 \x01(\x03\"_\n\x12\x43reateTokenRequest\x12\x12\n\x04name\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01\x12&\n\x04role\x18\x02 \x01(\x0e\x32\x12.clawplane.v1.RoleB\x04\xc0\xf3\x18\x01\x12\r\n\x05\x61gent\x18\x03 \x01(\t\"T\n\x13\x43reateTokenResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\x12 \n\x04role\x18\x02 \x01(\x0e\x32\x12.clawplane.v1.Role\x12\r\n\x05token\x18\x03 \x01(\t\"(\n\x12RevokeTokenRequest\x12\x12\n\x04name\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01\"#\n\x13RevokeTokenResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\"\x13\n\x11ListTokensRequest\"9\n\x12ListTokensResponse\x12#\n\x06tokens\x18\x01 \x03(\x0b\x32\x13.clawplane.v1.Token2\x80\x03\n\x0cTokenService\x12V\n\tGetCaller\x12\x1e.clawplane.v1.GetCallerRequest\x1a\x1f.clawplane.v1.GetCallerResponse\"\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x01\x12\\\n\x0b\x43reateToken\x12 .clawplane.v1.CreateTokenRequest\x1a!.clawplane.v1.CreateTokenResponse\"\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x03\x12\\\n\x0bRevokeToken\x12 .clawplane.v1.RevokeTokenRequest\x1a!.clawplane.v1.RevokeTokenResponse\"\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x03\x12\\\n\nListTokens\x12\x1f.clawplane.v1.ListTokensRequest\x1a .clawplane.v1.ListTokensResponse\"\x0b\x90\x02\x01\xc0\xf3\x18\x01\xc8\xf3\x18\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -47,24 +47,24 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_TOKENSERVICE'].methods_by_name['RevokeToken']._serialized_options = b'\300\363\030\001\310\363\030\003'
   _globals['_TOKENSERVICE'].methods_by_name['ListTokens']._loaded_options = None
   _globals['_TOKENSERVICE'].methods_by_name['ListTokens']._serialized_options = b'\220\002\001\300\363\030\001\310\363\030\003'
-  _globals['_TOKEN']._serialized_start=103
-  _globals['_TOKEN']._serialized_end=226
-  _globals['_GETCALLERREQUEST']._serialized_start=228
-  _globals['_GETCALLERREQUEST']._serialized_end=246
-  _globals['_GETCALLERRESPONSE']._serialized_start=248
-  _globals['_GETCALLERRESPONSE']._serialized_end=329
-  _globals['_CREATETOKENREQUEST']._serialized_start=331
-  _globals['_CREATETOKENREQUEST']._serialized_end=411
-  _globals['_CREATETOKENRESPONSE']._serialized_start=413
-  _globals['_CREATETOKENRESPONSE']._serialized_end=497
-  _globals['_REVOKETOKENREQUEST']._serialized_start=499
-  _globals['_REVOKETOKENREQUEST']._serialized_end=539
-  _globals['_REVOKETOKENRESPONSE']._serialized_start=541
-  _globals['_REVOKETOKENRESPONSE']._serialized_end=576
-  _globals['_LISTTOKENSREQUEST']._serialized_start=578
-  _globals['_LISTTOKENSREQUEST']._serialized_end=597
-  _globals['_LISTTOKENSRESPONSE']._serialized_start=599
-  _globals['_LISTTOKENSRESPONSE']._serialized_end=656
-  _globals['_TOKENSERVICE']._serialized_start=659
-  _globals['_TOKENSERVICE']._serialized_end=1043
+  _globals['_TOKEN']._serialized_start=104
+  _globals['_TOKEN']._serialized_end=257
+  _globals['_GETCALLERREQUEST']._serialized_start=259
+  _globals['_GETCALLERREQUEST']._serialized_end=277
+  _globals['_GETCALLERRESPONSE']._serialized_start=279
+  _globals['_GETCALLERRESPONSE']._serialized_end=360
+  _globals['_CREATETOKENREQUEST']._serialized_start=362
+  _globals['_CREATETOKENREQUEST']._serialized_end=457
+  _globals['_CREATETOKENRESPONSE']._serialized_start=459
+  _globals['_CREATETOKENRESPONSE']._serialized_end=543
+  _globals['_REVOKETOKENREQUEST']._serialized_start=545
+  _globals['_REVOKETOKENREQUEST']._serialized_end=585
+  _globals['_REVOKETOKENRESPONSE']._serialized_start=587
+  _globals['_REVOKETOKENRESPONSE']._serialized_end=622
+  _globals['_LISTTOKENSREQUEST']._serialized_start=624
+  _globals['_LISTTOKENSREQUEST']._serialized_end=643
+  _globals['_LISTTOKENSRESPONSE']._serialized_start=645
+  _globals['_LISTTOKENSRESPONSE']._serialized_end=702
+  _globals['_TOKENSERVICE']._serialized_start=705
+  _globals['_TOKENSERVICE']._serialized_end=1089
 # @@protoc_insertion_point(module_scope)

@@ -1,6 +1,5 @@
-"""clawplane.toml: profiles that are defined in a file, and prices."""
+"""clawplane.toml: profiles that are defined in a file, prices, and memory."""
 
-import logging
 import re
 import tomllib
 from collections.abc import Mapping
@@ -9,36 +8,34 @@ from typing import Any
 
 import msgspec
 
+from clawplane.adapter.memory import config as memory_config
 from clawplane.adapter.prices import Price
 from clawplane.adapter.profile import Profile, checked
 from clawplane.core.errors import InvalidArgument, Misconfigured
 from clawplane.core.files import read_text
 
-logger = logging.getLogger(__name__)
-
-# A lobu.toml loads unchanged, but these tables of it have no effect.
-_UNUSED_TABLES = ("agents", "memory")
+_TABLES = ("profiles", "prices", "agents", "memory")
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
 
 
 class Config(msgspec.Struct):
-    profiles: dict[str, Profile] = {}
-    prices: dict[str, Price] = {}
+    profiles: dict[str, Profile]
+    prices: dict[str, Price]
+    memory: memory_config.MemoryConfig
 
 
-def read_config(path: Path, environ: Mapping[str, str]) -> Config:
+def read_config(path: Path | None, environ: Mapping[str, str]) -> Config:
     try:
-        tables = tomllib.loads(read_text(path))
+        tables = tomllib.loads(read_text(path)) if path else {}
     except tomllib.TOMLDecodeError as error:
         raise Misconfigured(f"{path} is not valid TOML: {error}.") from None
-    profiles, prices = tables.pop("profiles", {}), tables.pop("prices", {})
+    path, profiles, prices = path or Path(), tables.get("profiles", {}), tables.get("prices", {})
     for name in tables:
-        if name not in _UNUSED_TABLES:
+        if name not in _TABLES:
             raise Misconfigured(
                 f"{path} has an unknown key {name!r}.",
-                remedy='Profiles go in [profiles.NAME], and prices in [prices."MODEL"].',
+                remedy='It may have [profiles.NAME], [prices."MODEL"], [agents.ID] and [memory].',
             )
-        logger.warning("%s: this version of Clawplane does not use [%s].", path, name)
     if not isinstance(profiles, dict):
         raise Misconfigured(f"{path}: write each profile as a table, [profiles.NAME].")
     if not isinstance(prices, dict):
@@ -46,6 +43,7 @@ def read_config(path: Path, environ: Mapping[str, str]) -> Config:
     return Config(
         {name: _profile(path, name, table, environ) for name, table in profiles.items()},
         {model: _price(path, model, table) for model, table in prices.items()},
+        memory_config.read(path, tables, environ),
     )
 
 

@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 
 from clawplane.adapter.gate import Gate
 from clawplane.adapter.masking import Mask
+from clawplane.adapter.memory.agent_memory import AgentMemory
 from clawplane.adapter.outbox import Outbox
 from clawplane.adapter.prices import Prices, Spent
 from clawplane.adapter.reads import CONFIG, SharedReads
@@ -42,12 +43,13 @@ class Commons(NamedTuple):
     gate: Gate
     # Fires when it changes who can be sent work.
     changes: Pulse
+    memory: AgentMemory
 
 
 class Journal:
     def __init__(self, profile: str, connection: Connection, commons: Commons, mask: Mask) -> None:
         self.profile = profile
-        self.outbox, self.client, self._prices, self.gate, self._changes = commons
+        self.outbox, self.client, self._prices, self.gate, self._changes, self.memory = commons
         self.reads = SharedReads()
         self.connection = connection
         # Set once the first attempt to connect has an outcome.

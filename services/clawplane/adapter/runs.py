@@ -113,6 +113,7 @@ class Runs:
                 if not (first := await _find(journal, run_id)).refused:
                     return _repeat(first)
             raise
+        message = await journal.memory.with_recall(journal.profile, session_key, request.message)
         started = RunStarted(
             run_id=run_id, session_key=session_key, message=request.message, job_id=job_id or None
         )
@@ -121,7 +122,7 @@ class Runs:
         params = {
             **extra,
             "sessionKey": session_key,
-            "message": request.message,
+            "message": message,
             "idempotencyKey": run_id,
             "deliver": request.deliver,
         }

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -37,6 +37,11 @@ from clawplane.adapter.gate import Gate
 from clawplane.adapter.gateway.driver import GatewayDriver
 from clawplane.adapter.gateway.identity import Device
 from clawplane.adapter.journal import Commons, Journal
+from clawplane.adapter.memory.agent_memory import AgentMemory
+from clawplane.adapter.memory.calls import WiringCalls
+from clawplane.adapter.memory.capture import Capture
+from clawplane.adapter.memory.config import set_up_space
+from clawplane.adapter.memory.wirings import Wirings
 from clawplane.adapter.outbox import Outbox
 from clawplane.adapter.prices import Prices
 from clawplane.adapter.profile import Profile
@@ -82,7 +87,9 @@ _OF_NO_ONE_PROFILE = (
 @dataclass(frozen=True)
 class Options:
     state_dir: Path
-    config: Config = field(default_factory=Config)
+    config: Config
+    # Where agents reach their tools.
+    facade_url: str
     discovered: Profile | None = None
     # Saved at start, as by PutProfile.
     gateway: profile_pb2.PutProfileRequest | None = None
@@ -114,7 +121,11 @@ async def running(options: Options, client: Client, address: str, key: str) -> A
         outbox = Outbox(client)
         gate = Gate(database, outbox, client, changes := Pulse())
         await gate.load()
-        commons = Commons(outbox, client, Prices(options.config.prices), gate, changes)
+        wirings = Wirings(database, options.config.memory)
+        await wirings.load()
+        memory = AgentMemory(wirings, client, options.facade_url, key)
+        capture = Capture(wirings, database, client, options.unit)
+        commons = Commons(outbox, client, Prices(options.config.prices), gate, changes, memory)
         runtimes = Runtimes(profiles, make_driver, commons, options.unit)
         await runtimes.update()
         stack.push_async_callback(runtimes.close)
@@ -126,6 +137,7 @@ async def running(options: Options, client: Client, address: str, key: str) -> A
             Trials(profiles, device, options.unit),
             Budgets(runtimes, commons),
             Dispatch(runtimes, commons, runs, trash),
+            WiringCalls(memory, capture, runtimes, client),
         ):
             methods |= methods_of(part)
         port = await stack.enter_async_context(
@@ -138,6 +150,8 @@ async def running(options: Options, client: Client, address: str, key: str) -> A
                 trash.settle_forever(runtimes, options.unit),
                 gate.run(),
                 Enforcer(runtimes, commons, options.unit).run(),
+                capture.run(),
+                set_up_space(options.config.memory, client),
             )
         )
         await outbox.try_to_flush()  # so that a first request finds the profiles in the log

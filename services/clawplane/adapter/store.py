@@ -1,4 +1,4 @@
-"""adapter.db: the trash, the pause and budgets, and the tables of `direct.records`."""
+"""adapter.db: the trash, the pause and budgets, and the tables of `direct` and `memory`."""
 
 import sqlite3
 
@@ -40,6 +40,10 @@ MIGRATIONS = (
     );
     CREATE TABLE unpriced (address TEXT PRIMARY KEY, model TEXT NOT NULL);
     CREATE TABLE pause (record BLOB NOT NULL)
+    """,
+    """
+    CREATE TABLE wirings (scope TEXT PRIMARY KEY, record BLOB NOT NULL);  -- a Wiring
+    CREATE TABLE captured (cursor INTEGER NOT NULL)
     """,
 )
 

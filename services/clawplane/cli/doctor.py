@@ -23,6 +23,7 @@ from clawplane.core import database
 from clawplane.core.client import Client
 from clawplane.core.errors import Misconfigured, PlaneError, ServiceUnavailable
 from clawplane.core.files import exclusive
+from clawplane.memory import store as memory_store
 from clawplane.projection import store
 from clawplane.scheduler import sqlite_store
 from clawplane.v1.profile_pb2 import ListProfilesRequest, ListProfilesResponse
@@ -54,13 +55,15 @@ def examine(place: places.Place, config: Path | None, discover: bool, as_json: b
         return result
 
     folder, log = place.state_dir, place.state_dir / store.FILE_NAME
-    configured = config and check("config", str(config), lambda: read_config(config, os.environ))
+    configured = check("config", str(config or "no file"), lambda: read_config(config, os.environ))
     check("state folder", str(folder), lambda: _check_folder(folder))
     saved = check("settings", "readable", lambda: settings.SettingsFile(folder))
     if log.exists():
         check("event log", "intact", lambda: database.check(log, store.MIGRATIONS))
     if (trash := folder / adapter_store.FILE_NAME).exists():
         check("agents and trash", "intact", lambda: database.check(trash, adapter_store.MIGRATIONS))
+    if (facts := folder / memory_store.FILE_NAME).exists():
+        check("memory", "intact", lambda: database.check(facts, memory_store.MIGRATIONS))
     if places.redis_url():
         check("Redis", "durable", lambda: asyncio.run(_check_redis()))
     elif (jobs := folder / sqlite_store.FILE_NAME).exists():

@@ -21,7 +21,7 @@ from contextlib import (
     contextmanager,
     suppress,
 )
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote
 
@@ -31,12 +31,17 @@ from clawplane.cli import places
 from clawplane.core.client import Client, Peer
 from clawplane.core.errors import InvalidArgument, Misconfigured
 from clawplane.core.files import exclusive, read_or_create, write_private
-from clawplane.v1.options_pb2 import OWNER_ADAPTER, OWNER_PROJECTION, OWNER_SCHEDULER
+from clawplane.v1.options_pb2 import OWNER_ADAPTER, OWNER_MEMORY, OWNER_PROJECTION, OWNER_SCHEDULER
 
 logger = logging.getLogger(__name__)
 
 # In the order in which they are started.
-_OWNERS = {"projection": OWNER_PROJECTION, "adapter": OWNER_ADAPTER, "scheduler": OWNER_SCHEDULER}
+_OWNERS = {
+    "projection": OWNER_PROJECTION,
+    "memory": OWNER_MEMORY,
+    "adapter": OWNER_ADAPTER,
+    "scheduler": OWNER_SCHEDULER,
+}
 _EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
@@ -51,6 +56,10 @@ class Setup:
     gateway: str | None = None
     discover: bool = False
     rebuild: bool = False
+    # Empty is none, and recall goes by words alone.
+    embedding_model: str = ""
+    # As the adapter reaches it. By default at `host` and `port`.
+    facade_url: str = ""
     # Seconds in the unit that waits are measured in. Tests shorten it.
     unit: float = 1.0
 
@@ -116,6 +125,7 @@ async def plane(setup: Setup) -> AsyncIterator[Doors]:
         # What is most often wrong is found first, before any runtime hears from us.
         stack.enter_context(exclusive(setup.state_dir, "up"))
         listener = stack.enter_context(_claim_ports(setup))
+        setup = replace(setup, port=listener.getsockname()[1])
         # A socket's path may be only 100 bytes long, which a state folder can pass.
         sockets = stack.enter_context(tempfile.TemporaryDirectory(prefix="clawplane-"))
         places_of = {name: f"unix:{sockets}/{name}" for name in _OWNERS}
@@ -123,7 +133,7 @@ async def plane(setup: Setup) -> AsyncIterator[Doors]:
         client = await stack.enter_async_context(_client(places_of, key))
         for name, address in places_of.items():
             await stack.enter_async_context(_service(name, setup, client, address, key))
-        yield await stack.enter_async_context(_facade(setup, client, listener))
+        yield await stack.enter_async_context(_facade(setup, client, listener, key))
 
 
 @asynccontextmanager
@@ -135,7 +145,7 @@ async def one_service(
     async with _client(places_of, key) as client:
         if name == "facade":
             with _claim_ports(setup) as listener:
-                async with _facade(setup, client, listener) as doors:
+                async with _facade(setup, client, listener, key) as doors:
                     yield f"The facade is up at {doors.url}, and for gRPC at {doors.grpc_address}"
             return
         address = _address(setup.host, places_of[name].rpartition(":")[2])
@@ -154,6 +164,11 @@ def _service(
     """Each is imported only by the process that runs it."""
     if name == "adapter":
         return _adapter(setup, client, address, key)
+    if name == "memory":
+        from clawplane.memory import service as memory
+
+        model = setup.embedding_model
+        return memory.running(setup.state_dir, model, client, address, key, setup.unit)
     if name == "scheduler":
         from clawplane.scheduler import service
 
@@ -167,10 +182,10 @@ def _adapter(
     setup: Setup, client: Client, address: str, key: str
 ) -> AbstractAsyncContextManager[int]:
     from clawplane.adapter import discovery
-    from clawplane.adapter.config import Config, read_config
+    from clawplane.adapter.config import read_config
     from clawplane.adapter.service import Options, running
 
-    configured = read_config(setup.config, os.environ) if setup.config else Config()
+    configured = read_config(setup.config, os.environ)
     found = None
     if setup.discover:
         try:
@@ -181,12 +196,16 @@ def _adapter(
         gateway = discovery.named(setup.gateway, os.environ) if setup.gateway else None
     except InvalidArgument as error:
         raise Misconfigured(f"--gateway: {error.message}", remedy=error.remedy) from None
-    options = Options(setup.state_dir, configured, found, gateway, setup.unit)
+    here = "http://" + _address(_EVERY_ADDRESS.get(setup.host, setup.host), setup.port)
+    facade_url = setup.facade_url.rstrip("/") or here
+    options = Options(setup.state_dir, configured, facade_url, found, gateway, setup.unit)
     return running(options, client, address, key)
 
 
 @asynccontextmanager
-async def _facade(setup: Setup, client: Client, listener: socket.socket) -> AsyncIterator[Doors]:
+async def _facade(
+    setup: Setup, client: Client, listener: socket.socket, key: str
+) -> AsyncIterator[Doors]:
     from clawplane.facade.service import Options, running
 
     token = places.token_in_environment() or read_or_create(setup.state_dir / places.TOKEN_FILE)
@@ -197,6 +216,7 @@ async def _facade(setup: Setup, client: Client, listener: socket.socket) -> Asyn
         listener,
         _address(setup.host, setup.grpc_port),
         token,
+        key,
         (*setup.allowed_hosts, host),
         heartbeat_seconds=15 * setup.unit,
     )

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from clawplane.cli import flags, work_commands
+from clawplane.cli import flags, memory_commands, work_commands
 from clawplane.cli.flags import Address, Config, Discover, Json, StateDir, flag
 from clawplane.cli.places import DEFAULT_STATE_DIR, Place
 
@@ -30,11 +30,13 @@ app.add_typer(approvals_app, name="approvals")
 app.add_typer(profile_app, name="profile")
 app.add_typer(token_app, name="token")
 app.add_typer(work_commands.app)
+app.add_typer(memory_commands.app, name="memory")
 app.add_typer(import_app, name="import")
 
 
 class Service(StrEnum):
     projection = "projection"
+    memory = "memory"
     adapter = "adapter"
     scheduler = "scheduler"
     facade = "facade"
@@ -45,6 +47,7 @@ class Role(StrEnum):
     operator = "operator"
     admin = "admin"
     chat = "chat"
+    agent = "agent"
 
 
 class Grouping(StrEnum):
@@ -68,6 +71,15 @@ AllowedHosts = Annotated[
     flag("allowed-host", "A name that browsers may use for this server. Repeatable."),
 ]
 Rebuild = Annotated[bool, flag("rebuild", "First rebuild the read models from the event log.")]
+EmbeddingModel = Annotated[
+    str,
+    flag(
+        "embedding-model",
+        "For memory: an ONNX model on the Hugging Face hub, a folder, or `none`.",
+        callback=lambda name: "" if name.lower() == "none" else name,
+    ),
+]
+_EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
 Name = Annotated[str, typer.Argument(help="The profile's name.")]
 ApprovalId = Annotated[
     str, typer.Argument(metavar="ID", help="The approval's id, or the start of it.")
@@ -102,13 +114,14 @@ def up(
     discover: Discover = True,
     allowed_host: AllowedHosts = None,
     rebuild: Rebuild = False,
+    embedding_model: EmbeddingModel = _EMBEDDING_MODEL,
 ) -> None:
     """Run every service in this process."""
     from clawplane.cli import hosting
 
     hosts = tuple(allowed_host or ())
     setup = hosting.Setup(
-        state_dir, host, port, grpc_port, hosts, config, gateway, discover, rebuild
+        state_dir, host, port, grpc_port, hosts, config, gateway, discover, rebuild, embedding_model
     )
     hosting.run(hosting.all_in_one(setup))
 
@@ -124,11 +137,14 @@ def serve(
     gateway: Gateway = None,
     allowed_host: AllowedHosts = None,
     rebuild: Rebuild = False,
+    embedding_model: EmbeddingModel = _EMBEDDING_MODEL,
     projection: Annotated[
         str, flag("projection", "The projection's host:port.")
     ] = "127.0.0.1:7782",
     adapter: Annotated[str, flag("adapter", "The adapter's host:port.")] = "127.0.0.1:7783",
     scheduler: Annotated[str, flag("scheduler", "The scheduler's host:port.")] = "127.0.0.1:7784",
+    memory: Annotated[str, flag("memory", "The memory service's host:port.")] = "127.0.0.1:7785",
+    facade: Annotated[str, flag("facade", "The facade's URL, if not --host and --port.")] = "",
     key_file: Annotated[
         Path | None, flag("key-file", "The key that services share; made if it is missing.")
     ] = None,
@@ -140,8 +156,25 @@ def serve(
     from clawplane.cli import hosting
 
     hosts = tuple(allowed_host or ())
-    setup = hosting.Setup(state_dir, host, port, grpc_port, hosts, config, gateway, False, rebuild)
-    places_of = {"projection": projection, "adapter": adapter, "scheduler": scheduler}
+    setup = hosting.Setup(
+        state_dir,
+        host,
+        port,
+        grpc_port,
+        hosts,
+        config,
+        gateway,
+        False,
+        rebuild,
+        embedding_model,
+        facade,
+    )
+    places_of = {
+        "projection": projection,
+        "memory": memory,
+        "adapter": adapter,
+        "scheduler": scheduler,
+    }
     hosting.run(hosting.one_service(name, setup, places_of, key_file))
 
 
@@ -384,6 +417,9 @@ def list_tokens(
 def create(
     name: Annotated[str, typer.Argument(help="Who or what it is for. The audit shows this.")],
     role: Annotated[Role, flag("role", "What it may do.")] = Role.viewer,
+    speaks_for: Annotated[
+        str, flag("for", "With --role agent: profile/agentId, or a whole profile.")
+    ] = "",
     state_dir: StateDir = DEFAULT_STATE_DIR,
     address: Address = None,
     json: Json = False,
@@ -391,7 +427,7 @@ def create(
     """Make a token, and print it once."""
     from clawplane.cli import remote, tokens
 
-    remote.run(Place(state_dir, address), tokens.create, name, role.value, json)
+    remote.run(Place(state_dir, address), tokens.create, name, role.value, speaks_for, json)
 
 
 @token_app.command()

@@ -12,14 +12,19 @@ async def show(client: Client, as_json: bool) -> None:
         print_json(listed)
     elif listed.tokens:
         tokens = map(codec.to_json, listed.tokens)
-        rows = [(t["name"], t["role"], t["createdAt"], t["createdBy"]) for t in tokens]
+        rows = [
+            (t["name"], f"{t['role']} {t.get('agent', '')}", t["createdAt"], t["createdBy"])
+            for t in tokens
+        ]
         print_table(("NAME", "ROLE", "CREATED", "BY"), rows)
     else:
         print("There are no named tokens.")
 
 
-async def create(client: Client, name: str, role: str, as_json: bool) -> None:
-    request = codec.from_json({"name": name, "role": role}, token_pb2.CreateTokenRequest)
+async def create(client: Client, name: str, role: str, agent: str, as_json: bool) -> None:
+    request = codec.from_json(
+        {"name": name, "role": role, "agent": agent}, token_pb2.CreateTokenRequest
+    )
     created = await client.call(request, token_pb2.CreateTokenResponse)
     if as_json:
         print_json(created)

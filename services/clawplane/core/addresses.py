@@ -22,6 +22,11 @@ def split_address(profile: str, address: str) -> tuple[str, str]:
     return named, agent_id
 
 
+def one_profile(profile: str) -> str:
+    """A condition's value for a profile that may be `*`."""
+    return "" if profile == ALL_PROFILES else profile
+
+
 def session_key(agent_id: str, name: str = "main") -> str:
     return f"agent:{agent_id}:{name}"
 

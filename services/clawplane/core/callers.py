@@ -1,27 +1,45 @@
 """Who made the call that is being served. The facade says so; a request never does."""
 
 import hashlib
+import re
 from contextvars import ContextVar
 from typing import NamedTuple
+
+import msgspec
 
 from clawplane.core.errors import Forbidden
 from clawplane.core.fields import words_of
 from clawplane.v1.options_pb2 import ROLE_ADMIN, Role
 
-METADATA_KEY = "clawplane-caller"
+METADATA_KEY = "clawplane-caller-bin"
+
+# An agent's main session, and those that the console starts.
+_OPERATORS_SESSION = re.compile(r"main|chat-\d{4}-\d\d-\d\d-\d{6}")
+_THREAD = re.compile(r":(thread|topic):.*")
 
 
 class Caller(NamedTuple):
     name: str
     role: Role
+    # The agent or the whole profile that it speaks for, and what is known of its run.
+    agent: str = ""
+    session_key: str = ""
+    run_id: str = ""
+    # The only space in which that agent may write. Empty is the default one.
+    space: str = ""
 
     @classmethod
-    def from_metadata(cls, value: str) -> "Caller":
-        role, _, name = value.partition(":")
-        return cls(name, int(role))  # type: ignore[arg-type]
+    def from_metadata(cls, value: bytes) -> "Caller":
+        return cls(*msgspec.json.decode(value))
 
-    def to_metadata(self) -> tuple[str, str]:
-        return METADATA_KEY, f"{self.role}:{self.name}"
+    def to_metadata(self) -> tuple[str, bytes]:
+        return METADATA_KEY, msgspec.json.encode(self)
+
+    @property
+    def audience(self) -> str:
+        """The user or channel that its agent is talking to. Empty if that is not known."""
+        name = self.session_key.split(":", 2)[-1]
+        return "main" if _OPERATORS_SESSION.fullmatch(name) else _THREAD.sub("", name)
 
     def require(self, role: Role, deed: str) -> None:
         if self.role < role:

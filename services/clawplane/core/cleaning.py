@@ -2,6 +2,8 @@
 
 import re
 
+from clawplane.core.openclaw import without_recall
+
 _CHANNELS = "WebChat|WhatsApp|Telegram|Signal|Slack|Discord|iMessage|Teams|Matrix|Zalo|BlueBubbles"
 # In the order in which they are stacked in front of a message.
 _OPENINGS = tuple(
@@ -30,4 +32,4 @@ def clean(role: str, text: str) -> str:
     text = _MESSAGE_ID.sub("", text)
     if role == "assistant":
         return _THOUGHTS.sub("", text).strip().removeprefix("[[reply_to_current]]").strip()
-    return text.partition("\nExecution approval policy:")[0].strip()
+    return without_recall(text).partition("\nExecution approval policy:")[0].strip()

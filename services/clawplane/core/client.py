@@ -23,6 +23,9 @@ _OPTIONS = (
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 1000),
     ("grpc.dns_min_time_between_resolutions_ms", 1000),
+    # Its old address, or a name server that is restarting too, may swallow what we send.
+    ("grpc.min_reconnect_backoff_ms", 4000),  # in truth the time that connecting may take
+    ("grpc.dns_ares_query_timeout", 4000),
     ("grpc.use_local_subchannel_pool", 1),
     # A frozen one is given up on within half a minute.
     ("grpc.keepalive_time_ms", 10_000),
@@ -56,9 +59,9 @@ class Client:
         for channel in self._channels.values():
             await channel.close()
 
-    async def call(self, request: Message, response: type[R]) -> R:
+    async def call(self, request: Message, response: type[R], caller: Caller | None = None) -> R:
         rpc = RPCS[type(request)]
-        return response.FromString(await self.call_bytes(rpc, request.SerializeToString()))
+        return response.FromString(await self.call_bytes(rpc, request.SerializeToString(), caller))
 
     async def call_bytes(self, rpc: Rpc, request: bytes, caller: Caller | None = None) -> bytes:
         metadata = (*self._metadata, caller.to_metadata()) if caller else self._metadata

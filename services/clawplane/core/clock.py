@@ -9,6 +9,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECOND = timedelta(milliseconds=1)
 
+EARLIEST_MS = (datetime.min.replace(tzinfo=UTC) - _EPOCH) // _MILLISECOND
 LATEST_MS = (datetime.max.replace(tzinfo=UTC) - _EPOCH) // _MILLISECOND
 
 
@@ -24,7 +25,9 @@ def to_iso(ms: int) -> str:
 
 @lru_cache(maxsize=64)
 def from_iso(text: str) -> int:
-    return (datetime.fromisoformat(text) - _EPOCH) // _MILLISECOND
+    """With no offset it is in UTC."""
+    moment = datetime.fromisoformat(text)
+    return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // _MILLISECOND
 
 
 def to_timestamp(ms: int | None) -> Timestamp | None:

@@ -6,6 +6,7 @@ words, null is apart from absent, and a runtime's JSON appears in place. See opt
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar
 
@@ -161,10 +162,8 @@ def _read(field: Field, value: object, name: str, strict: bool) -> object:
                 if known == word.strip():
                     return number
         case Kind.TIME, str(text):
-            try:
-                return clock.to_timestamp(clock.from_iso(text))
-            except (ValueError, TypeError):
-                pass
+            with suppress(ValueError):
+                return clock.to_timestamp(clock.from_iso(text.strip()))
         case Kind.MESSAGE, dict(data):
             return _read_fields(data, field.message, f"{name}.", strict)
     expected = _EXPECTED.get(field.kind) or "one of: " + ", ".join(field.words.values())

@@ -46,6 +46,19 @@ async def open_database(path: Path) -> AsyncIterator[Database]:
         yield database
 
 
+def select(db: sqlite3.Connection, sql: str, *values: object, **named: object) -> sqlite3.Cursor:
+    """Returns rows whose columns are read by name."""
+    cursor = db.cursor()
+    cursor.row_factory = sqlite3.Row
+    return cursor.execute(sql, named or values)
+
+
+def where(conditions: dict[str, object]) -> tuple[str, list[object]]:
+    """Joins the conditions that have a value. Each is SQL with one `?`."""
+    used = {sql: value for sql, value in conditions.items() if value}
+    return " AND ".join(used) or "1", list(used.values())
+
+
 def migrate(path: Path, migrations: Sequence[str]) -> None:
     """Creates the file or brings it up to date. Its version is the number of scripts applied."""
     with _opening(path):

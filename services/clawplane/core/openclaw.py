@@ -26,7 +26,11 @@ INTERRUPTED = "interrupted"
 FRESH_STARTS = ("reset", "new", "delete")
 # How much of a message tells it from others.
 MATCHED_LENGTH = 2000
+# What memory adds to a message stands between these.
+RECALLED_START, RECALLED_END = "<clawplane-memory>", "</clawplane-memory>"
 
+# It lacks its end where a text has been cut short.
+_RECALLED = re.compile(rf"{RECALLED_START}[^<]*(?:{RECALLED_END}|\Z)")
 _UNSEEN = re.compile(r"[\s\x00-\x1f\x7f]+")
 
 
@@ -95,7 +99,8 @@ class Message(Shape):
 
     def repeats(self, sent: str) -> bool:
         """Is this the text that was sent? A gateway tidies it, cuts it, and may add an envelope."""
-        text, start = _bare(self.text[: 2 * MATCHED_LENGTH]), _bare(sent[:MATCHED_LENGTH])
+        text = _bare(without_recall(self.text)[: 2 * MATCHED_LENGTH])
+        start = _bare(without_recall(sent[:MATCHED_LENGTH]))
         if len(sent) >= MATCHED_LENGTH:
             return start[:-4] in text  # the cut may have parted a letter from its accent
         return text.endswith(start) and not text.removesuffix(start)[-1:].isalnum()
@@ -224,6 +229,10 @@ def ending(run_id: str, session_key: str, state: str, text: str = "", **fields: 
 def interruption(run_id: str, session_key: str, reason: str, **fields: object) -> object:
     fields |= {"errorMessage": reason, "stopReason": INTERRUPTED}
     return ending(run_id, session_key, "error", "", **fields)
+
+
+def without_recall(text: str) -> str:
+    return _RECALLED.sub("", text)
 
 
 def _bare(text: str) -> str:

@@ -62,6 +62,7 @@ def build_server(handlers: Mapping[Rpc, Handler], max_request_bytes: int) -> grp
     server = grpc.aio.server(
         options=(
             ("grpc.max_receive_message_length", max_request_bytes),
+            ("grpc.max_metadata_size", 2**15),  # a caller has a session key and a run id
             ("grpc.so_reuseport", 0),
             ("grpc.http2.min_ping_interval_without_data_ms", 5000),
             # Finds out about a caller that vanished with a stream open.

@@ -5,7 +5,9 @@ from typing import Any
 
 import msgspec
 from google.protobuf.message import Message
+from google.protobuf.timestamp_pb2 import Timestamp
 
+from clawplane.core import clock
 from clawplane.core.errors import InvalidArgument
 from clawplane.core.fields import Field, Kind, fields_of
 
@@ -25,6 +27,8 @@ def validate(request: Message, path: str = "") -> None:
                     value[n] = checked
         elif field.inline:
             validate(value, path)
+        elif field.has_presence and not request.HasField(field.name):
+            continue
         elif value and (checked := _checked(field, value, name)) is not value:
             setattr(request, field.name, checked)
     required = [field for field in fields if field.required and not field.repeated]
@@ -52,6 +56,9 @@ def _checked(field: Field, value: object, name: str) -> object:
     fault = ""
     if field.kind is Kind.MESSAGE and isinstance(value, Message):
         validate(value, f"{name}.")
+    elif isinstance(value, Timestamp):
+        if not clock.EARLIEST_MS <= clock.from_timestamp(value) <= clock.LATEST_MS:
+            fault = "must be in the years 1 to 9999"
     elif isinstance(value, bytes):
         try:
             msgspec.json.decode(value.decode(), type=dict[str, Any] if field.other_keys else Any)

@@ -2,12 +2,12 @@
 
 import sqlite3
 
-from clawplane.core.addresses import ALL_PROFILES
+from clawplane.core.addresses import ALL_PROFILES, one_profile
 from clawplane.core.clock import to_timestamp
-from clawplane.core.paging import read_token, write_token
+from clawplane.core.database import select, where
+from clawplane.core.paging import read_token, take_page, write_token
 from clawplane.core.validation import page_size
 from clawplane.projection import profiles, runs
-from clawplane.projection.queries import one_profile, select, take_page, where
 from clawplane.v1.agent_pb2 import Agent, LastRun, ListAgentsRequest, ListAgentsResponse
 from clawplane.v1.event_pb2 import RuntimeAgents
 from clawplane.v1.status_pb2 import STATUS_CONNECTED

@@ -3,14 +3,14 @@
 import sqlite3
 
 from clawplane.core import openclaw
-from clawplane.core.addresses import ALL_PROFILES
+from clawplane.core.addresses import ALL_PROFILES, one_profile
 from clawplane.core.clock import to_timestamp
+from clawplane.core.database import select, where
 from clawplane.core.fields import words_of
-from clawplane.core.paging import LAST_ID, read_token, write_token
+from clawplane.core.paging import LAST_ID, read_token, take_page, write_token
 from clawplane.core.ring import Scope
 from clawplane.core.validation import page_size
 from clawplane.projection import profiles
-from clawplane.projection.queries import one_profile, select, take_page, where
 from clawplane.v1 import approval_pb2
 from clawplane.v1.approval_pb2 import Approval, ListApprovalsRequest, ListApprovalsResponse
 from clawplane.v1.log_pb2 import GetOpenWorkResponse

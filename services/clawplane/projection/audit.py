@@ -2,10 +2,11 @@
 
 import sqlite3
 
+from clawplane.core.addresses import one_profile
 from clawplane.core.clock import from_timestamp, to_timestamp
-from clawplane.core.paging import LAST_ID, read_token, write_token
+from clawplane.core.database import select, where
+from clawplane.core.paging import LAST_ID, read_token, take_page, write_token
 from clawplane.core.validation import page_size
-from clawplane.projection.queries import one_profile, select, take_page, where
 from clawplane.v1.audit_pb2 import AuditEntry, ListAuditRequest, ListAuditResponse
 
 

@@ -5,12 +5,11 @@ import sqlite3
 from clawplane.core import clock, openclaw
 from clawplane.core.addresses import stored_key
 from clawplane.core.documents import GATEWAY_EVENT, body_of, own_document
-from clawplane.core.paging import LAST_ID
+from clawplane.core.paging import LAST_ID, take_page
 from clawplane.core.ring import Page, Scope
 from clawplane.core.validation import page_size
 from clawplane.projection import approvals, log, profiles
 from clawplane.projection.entries import LAST_STATES, Entry, payload_of, read_entry
-from clawplane.projection.queries import take_page
 from clawplane.v1.event_pb2 import (
     Event,
     EventFilter,

@@ -3,8 +3,9 @@
 import sqlite3
 from collections.abc import Iterator
 
+from clawplane.core.addresses import one_profile
+from clawplane.core.database import where
 from clawplane.core.ring import PAGE_BYTES, Filter, Page, Scope
-from clawplane.projection.queries import one_profile, where
 
 # One read looks at no more ids than this, however few of them its filter lets through.
 _WINDOW = 50_000

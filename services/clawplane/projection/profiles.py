@@ -2,11 +2,11 @@
 
 import sqlite3
 
-from clawplane.core.addresses import ALL_PROFILES, split_address, unknown_profile
+from clawplane.core.addresses import ALL_PROFILES, one_profile, split_address, unknown_profile
 from clawplane.core.clock import to_timestamp
+from clawplane.core.database import select, where
 from clawplane.core.errors import InvalidArgument, ServiceUnavailable
 from clawplane.projection import log
-from clawplane.projection.queries import one_profile, select, where
 from clawplane.v1 import status_pb2
 from clawplane.v1.event_pb2 import RuntimeProfiles
 from clawplane.v1.status_pb2 import Connection, Freshness, GetSummaryResponse, Summary

@@ -3,14 +3,14 @@
 import sqlite3
 from typing import NamedTuple
 
-from clawplane.core.addresses import ALL_PROFILES, stored_key
+from clawplane.core.addresses import ALL_PROFILES, one_profile, stored_key
 from clawplane.core.clock import from_timestamp, to_timestamp
+from clawplane.core.database import select, where
 from clawplane.core.errors import Ambiguous, NotFound
 from clawplane.core.openclaw import MATCHED_LENGTH
-from clawplane.core.paging import LAST_ID, read_token, write_token
+from clawplane.core.paging import LAST_ID, read_token, take_page, write_token
 from clawplane.core.validation import page_size
 from clawplane.projection import approvals, profiles, usage
-from clawplane.projection.queries import one_profile, select, take_page, where
 from clawplane.v1 import run_pb2
 from clawplane.v1.log_pb2 import (
     GetOpenWorkRequest,

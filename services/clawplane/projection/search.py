@@ -2,15 +2,15 @@
 
 import re
 import sqlite3
-import unicodedata
 
-from clawplane.core.addresses import ALL_PROFILES, agent_of, session_key, stored_key
+from clawplane.core.addresses import ALL_PROFILES, agent_of, one_profile, session_key, stored_key
 from clawplane.core.clock import to_timestamp
+from clawplane.core.database import select, where
 from clawplane.core.errors import InvalidArgument
 from clawplane.core.paging import read_token, write_token
 from clawplane.core.validation import MAX_NAME_LENGTH, page_size
+from clawplane.core.words import phrase, words_of
 from clawplane.projection import profiles
-from clawplane.projection.queries import one_profile, select, where
 from clawplane.v1.transcript_pb2 import SearchRequest, SearchResponse
 
 # Ranking costs something for each match, and a common word has millions.
@@ -18,22 +18,6 @@ _RANKED = 10_000
 _MAX_TERMS = 32
 _SHORTEST_START = 3
 _SNIPPET, _LEAD = 240, 60
-
-# Scripts that put no spaces between words, or attach endings to them: Thai, Lao, Myanmar, Khmer,
-# kana, Han and Hangul. Each of their characters is indexed as a word, and found as a phrase.
-_UNSPACED = re.compile(
-    "([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff"
-    "\uac00-\ud7af\U00020000-\U000323af])"
-)
-# Arabic and Hebrew vowel marks, which people leave out when they type, and emoji's selector.
-_OPTIONAL = re.compile("[\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u0652\u0670\ufe0f]")
-
-
-def words_of(text: str) -> str:
-    """The index depends on this. If it changes, a migration must rebuild the index."""
-    if text.isascii():
-        return text
-    return _UNSPACED.sub(r" \1 ", _OPTIONAL.sub("", unicodedata.normalize("NFKC", text).casefold()))
 
 
 def add(db: sqlite3.Connection, message_id: int, text: str) -> None:
@@ -98,8 +82,7 @@ def _terms(query: str) -> list[str]:
 
 
 def _expression(terms: list[str], query: str) -> str:
-    """Every term is a quoted string, so none is ever read as FTS5 syntax."""
-    strings = ['"{}"'.format(words_of(term).replace('"', " ")) for term in terms]
+    strings = list(map(phrase, terms))
     if (
         query.endswith(terms[-1])
         and len(re.split(r"[\W_]", words_of(terms[-1]))[-1]) >= _SHORTEST_START

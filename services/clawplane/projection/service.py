@@ -31,6 +31,7 @@ from clawplane.projection import (
     turns,
     usage,
 )
+from clawplane.projection.exchanges import list_exchanges
 from clawplane.projection.feed import Feed
 from clawplane.projection.writer import Writer, imported_through, rebuild
 from clawplane.v1 import (
@@ -124,6 +125,11 @@ class Projection:
 
     async def get_runs(self, request: log_pb2.GetRunsRequest) -> log_pb2.GetRunsResponse:
         return await self._read(runs.get_runs, request)
+
+    async def list_exchanges(
+        self, request: log_pb2.ListExchangesRequest
+    ) -> log_pb2.ListExchangesResponse:
+        return await self._read(list_exchanges, request)
 
     async def subscribe(
         self, request: log_pb2.SubscribeRequest
@@ -269,7 +275,7 @@ class Projection:
         )
 
     async def get_caller(self, request: token_pb2.GetCallerRequest) -> token_pb2.GetCallerResponse:
-        name, role = callers.current.get()
+        name, role, *_ = callers.current.get()
         return token_pb2.GetCallerResponse(name=name, role=role, head=await self._read(log.head))
 
     async def create_token(

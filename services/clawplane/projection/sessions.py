@@ -3,9 +3,9 @@
 import sqlite3
 
 from clawplane.core.addresses import UNOWNED_SESSIONS
+from clawplane.core.database import where
 from clawplane.core.validation import page_size
 from clawplane.projection import profiles
-from clawplane.projection.queries import where
 from clawplane.v1.log_pb2 import ListHeardSessionsResponse
 from clawplane.v1.session_pb2 import ListSessionsRequest, Session
 

@@ -120,7 +120,7 @@ MIGRATIONS = (
         text TEXT NOT NULL
     );
     CREATE INDEX messages_by_session ON messages (session_key, profile, era);
-    -- Holds no text, only the words of `search.words_of`. Marks are letters in Indic scripts.
+    -- Holds no text, only the words of `words.words_of`. Marks are letters in Indic scripts.
     CREATE VIRTUAL TABLE search USING fts5(
         words,
         content = '',
@@ -200,4 +200,5 @@ MIGRATIONS = (
     END
     """,
     "ALTER TABLE approvals ADD COLUMN host TEXT",
+    "ALTER TABLE tokens ADD COLUMN agent TEXT",
 )

@@ -4,11 +4,14 @@ import re
 import secrets
 import sqlite3
 
+from clawplane.core.addresses import split_address
 from clawplane.core.callers import ADMIN, SYSTEM, digest_of
 from clawplane.core.clock import now_ms, to_timestamp
+from clawplane.core.database import select
 from clawplane.core.errors import Conflict, InvalidArgument, NotFound, TooLarge
-from clawplane.projection.queries import select
+from clawplane.projection import profiles
 from clawplane.v1.log_pb2 import WatchTokensResponse
+from clawplane.v1.options_pb2 import ROLE_AGENT
 from clawplane.v1.token_pb2 import (
     CreateTokenRequest,
     CreateTokenResponse,
@@ -34,8 +37,8 @@ def create(
         raise TooLarge(f"There can be at most {MAX_TOKENS:,} tokens.", field="name")
     token = "clawplane_" + secrets.token_urlsafe(32)  # the prefix lets secret scanners find it
     db.execute(
-        "INSERT INTO tokens VALUES (?, ?, ?, ?, ?)",
-        (name, request.role, digest_of(token), now_ms(), creator),
+        "INSERT INTO tokens VALUES (?, ?, ?, ?, ?, ?)",
+        (name, request.role, digest_of(token), now_ms(), creator, _agent_of(db, request)),
     )
     return CreateTokenResponse(name=name, role=request.role, token=token)
 
@@ -47,16 +50,28 @@ def revoke(db: sqlite3.Connection, name: str) -> None:
 
 
 def list_tokens(db: sqlite3.Connection) -> ListTokensResponse:
-    rows = db.execute("SELECT name, role, created_at, created_by FROM tokens ORDER BY name")
+    sql = "SELECT name, role, created_at, created_by, agent FROM tokens ORDER BY name"
     return ListTokensResponse(
         tokens=[
-            Token(name=name, role=role, created_at=to_timestamp(at), created_by=creator)
-            for name, role, at, creator in rows
+            Token(**{**row, "created_at": to_timestamp(row["created_at"])})
+            for row in map(dict, select(db, sql))
         ]
     )
 
 
 def grants(db: sqlite3.Connection) -> WatchTokensResponse:
     return WatchTokensResponse(
-        grants=map(dict, select(db, "SELECT name, role, digest FROM tokens"))
+        grants=map(dict, select(db, "SELECT name, role, digest, agent FROM tokens"))
     )
+
+
+def _agent_of(db: sqlite3.Connection, request: CreateTokenRequest) -> str | None:
+    if (request.role == ROLE_AGENT) != bool(agent := request.agent.lower()):
+        raise InvalidArgument(
+            "The agent role needs an agent, and no other role takes one.",
+            remedy="Give profile/agentId, or a profile's name for all its agents.",
+            field="agent",
+        )
+    if agent:
+        profiles.require_one(db, split_address("", agent)[0] or agent)
+    return agent or None

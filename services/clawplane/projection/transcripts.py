@@ -5,10 +5,10 @@ import sqlite3
 import msgspec
 
 from clawplane.core.clock import to_timestamp
+from clawplane.core.database import select
 from clawplane.core.openclaw import MATCHED_LENGTH, Message, chat_message
 from clawplane.core.ring import Scope
 from clawplane.projection import profiles, search
-from clawplane.projection.queries import select
 from clawplane.v1.log_pb2 import ListMessagesRequest, ListMessagesResponse
 from clawplane.v1.transcript_pb2 import ChatMessage
 

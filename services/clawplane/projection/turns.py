@@ -6,11 +6,11 @@ from typing import NamedTuple
 from clawplane.core.addresses import stored_key
 from clawplane.core.cleaning import clean
 from clawplane.core.clock import to_timestamp
+from clawplane.core.database import select
 from clawplane.core.errors import InvalidArgument
-from clawplane.core.paging import LAST_ID
+from clawplane.core.paging import LAST_ID, take_page
 from clawplane.core.validation import page_size
 from clawplane.projection import log, profiles, runs, steps, usage
-from clawplane.projection.queries import select, take_page
 from clawplane.v1.run_pb2 import RUN_STATE_DONE
 from clawplane.v1.turn_pb2 import ListTurnsRequest, ListTurnsResponse, Part, Turn
 

@@ -7,11 +7,11 @@ from datetime import date, timedelta
 from operator import itemgetter
 
 from clawplane.core import clock
-from clawplane.core.addresses import ALL_PROFILES
+from clawplane.core.addresses import ALL_PROFILES, one_profile
+from clawplane.core.database import where
 from clawplane.core.errors import InvalidArgument
 from clawplane.core.ring import Scope
 from clawplane.projection import profiles
-from clawplane.projection.queries import one_profile, where
 from clawplane.v1.event_pb2 import RunUsage
 from clawplane.v1.run_pb2 import Usage
 from clawplane.v1.usage_pb2 import GetUsageRequest, GetUsageResponse, Totals

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from clawplane.core.errors import InvalidArgument, NotFound
+from clawplane.core.errors import Forbidden, InvalidArgument, NotFound
 from clawplane.scheduler import jobs, schedules
 from clawplane.scheduler.records import Chain, Heard, Job, Order, Schedule, Tally
 from clawplane.scheduler.timing import Timing
@@ -39,16 +39,7 @@ def send(tx: Transaction, letter: Letter, returns: bool = False) -> tuple[Job, b
         inherits = asker and asker.order.address == order.source
         main = schedules.session_of(order.source.partition("/")[2], "")
         order = replace(order, return_to=asker.order.session_key if asker and inherits else main)
-    if parent is None:
-        chain, count = (
-            Chain(letter.job_id, tuple(filter(None, (order.source, order.address))), depth=1),
-            0,
-        )
-    else:
-        above = parent.order.chain or Chain(parent.id, (parent.order.address,))
-        chain = Chain(above.id, (*above.agents, order.address), parent.id, above.depth + 1)
-        tally = tx.get(Tally, chain.id) or Tally(chain.id, 0, int(above.depth > 0))
-        count = tx.put(replace(tally, count=tally.count + 1)).count
+    chain, count = _link(tx, letter, parent)
     jobs.require_room(tx)
     jobs.write(tx, order.text_id, letter.text)
     order = replace(order, chain=chain)
@@ -63,19 +54,25 @@ def send(tx: Transaction, letter: Letter, returns: bool = False) -> tuple[Job, b
 def send_again_and_again(
     tx: Transaction, letter: Letter, when: Timing, max_runs: int
 ) -> tuple[Job, bool]:
-    if max_runs > _MOST_RUNS:
-        raise InvalidArgument(f"maxRuns must be at most {_MOST_RUNS:,}.", field="maxRuns")
     schedule_id = letter.job_id.replace("job", "interval")
     job, repeated = send(tx, letter._replace(order=replace(letter.order, schedule_id=schedule_id)))
     if job.live and not repeated:
-        schedule = schedules.new(tx, schedule_id, job.order, when)
-        name = f"Interval message from {job.order.source or 'outside the fleet'}"
-        most, chain = max_runs or _USUAL_RUNS, job.order.chain
-        if chain and chain.parent and (tally := tx.get(Tally, chain.id)):
-            most = min(most, 1 + MAX_MESSAGES - tally.count)  # each is a message of that chain
-            tx.put(replace(tally, count=tally.count + most - 1))
-        schedules.save(tx, replace(schedule, name=name, last_job_id=job.id, runs=1, max_runs=most))
+        schedule = _schedule(tx, schedule_id, job.order, when, max_runs, "Interval message")
+        schedules.save(tx, replace(schedule, last_job_id=job.id, runs=1))
     return job, repeated
+
+
+def send_later(tx: Transaction, letter: Letter, when: Timing, max_runs: int) -> Schedule:
+    schedule_id = letter.job_id.replace("job", "later")
+    if first := tx.get(Schedule, schedule_id):
+        return first
+    running, ended = _causes(tx, letter)
+    chain, count = _link(tx, letter, _deepest([*running, *ended]))
+    if fault := _fault_of(chain, count):
+        raise Forbidden(fault)
+    jobs.write(tx, letter.order.text_id, letter.text)
+    order, most = replace(letter.order, chain=chain), max_runs if when.cron or when.every_ms else 1
+    return schedules.save(tx, _schedule(tx, schedule_id, order, when, most, "Message"))
 
 
 def cancel(tx: Transaction, job_id: str) -> None:
@@ -84,6 +81,31 @@ def cancel(tx: Transaction, job_id: str) -> None:
     schedule = tx.get(Schedule, job.order.schedule_id)
     if schedule and job.order.kind == job_pb2.JOB_KIND_MESSAGE:
         schedules.remove(tx, schedule)
+
+
+def _link(tx: Transaction, letter: Letter, parent: Job | None) -> tuple[Chain, int]:
+    """Its place in a chain, and how many messages that has with it."""
+    order = letter.order
+    if parent is None:
+        return Chain(letter.job_id, tuple(filter(None, (order.source, order.address))), depth=1), 0
+    above = parent.order.chain or Chain(parent.id, (parent.order.address,))
+    chain = Chain(above.id, (*above.agents, order.address), parent.id, above.depth + 1)
+    tally = tx.get(Tally, chain.id) or Tally(chain.id, 0, int(above.depth > 0))
+    return chain, tx.put(replace(tally, count=tally.count + 1)).count
+
+
+def _schedule(
+    tx: Transaction, schedule_id: str, order: Order, when: Timing, max_runs: int, sort: str
+) -> Schedule:
+    """Each of its runs is a message of its chain. The first has been counted."""
+    if max_runs > _MOST_RUNS:
+        raise InvalidArgument(f"maxRuns must be at most {_MOST_RUNS:,}.", field="maxRuns")
+    most, chain = max_runs or _USUAL_RUNS, order.chain
+    if chain and chain.parent and (tally := tx.get(Tally, chain.id)):
+        most = min(most, 1 + MAX_MESSAGES - tally.count)
+        tx.put(replace(tally, count=tally.count + most - 1))
+    name = f"{sort} from {order.source or 'outside the fleet'}"
+    return replace(schedules.new(tx, schedule_id, order, when), name=name, max_runs=most)
 
 
 def _causes(tx: Transaction, letter: Letter) -> tuple[list[Job], list[Job]]:

@@ -41,8 +41,17 @@ class JobCalls:
         return job_pb2.SubmitJobResponse(job_id=job.id, repeated=repeated)
 
     async def message_agent(self, request: MessageAgentRequest) -> job_pb2.MessageAgentResponse:
+        compose = partial(wording.message, request)
+        if request.HasField("when"):
+            times = timing.checked(request.when, self._replica.clock())
+            name = _id_for(request.envelope.idempotency_key)
+            later = await self._letter(name, request, job_pb2.JOB_KIND_MESSAGE, compose)
+            schedule = await self._desk.apply(
+                lambda tx: chains.send_later(tx, later, times, request.max_runs)
+            )
+            return job_pb2.MessageAgentResponse(schedule_id=schedule.id)
+
         async def send(job_id: str) -> tuple[Job, bool]:
-            compose = partial(wording.message, request)
             letter = await self._letter(job_id, request, job_pb2.JOB_KIND_MESSAGE, compose)
             recurs = request.mode == MessageAgentRequest.MODE_INTERVAL
             when = recurs and timing.of_cadence(
@@ -112,7 +121,7 @@ class JobCalls:
         self, key: str, submit: Callable[[str], Awaitable[tuple[Job, bool]]]
     ) -> tuple[Job, bool]:
         """A repeated key gets the first job, even if its agent has gone since."""
-        job_id = jobs.id_for("key", key or uuid.uuid4().hex)
+        job_id = _id_for(key)
         try:
             return await submit(job_id)
         except NotFound:
@@ -161,6 +170,10 @@ class JobCalls:
                     await changed.wait()
         assert job is not None
         return (await self._reader.jobs([job], WHOLE))[0]
+
+
+def _id_for(key: str) -> str:
+    return jobs.id_for("key", key or uuid.uuid4().hex)
 
 
 def _state_filter(state: int) -> str:

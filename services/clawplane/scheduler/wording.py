@@ -17,6 +17,8 @@ _OUTCOMES = {
 
 
 def message(asked: MessageAgentRequest, sender: str) -> str:
+    if asked.HasField("when"):
+        return _with_parts(f"A message that {sender} left for now.", {"Message": asked.message})
     if asked.mode != MessageAgentRequest.MODE_INTERVAL:
         lead = f"A message from {sender}. Answer briefly, with no more tools than usual."
         return f"{lead}\n\nMessage: {asked.message.strip()}"

@@ -208,7 +208,7 @@ async def test_a_server_that_cannot_stream_is_asked_in_one_piece_from_then_on(ap
         False,
         False,
     ]
-    assert set(runtime.server.requests[-1].body) == {"model", "messages", "stream"}
+    assert set(runtime.server.requests[-1].body) == {"model", "messages", "stream", "tools"}
 
 
 @on("local")

@@ -1,5 +1,6 @@
 import { Bot } from "lucide-preact";
 import { ProfileTrouble } from "../fleet/trouble";
+import { Wiring } from "../memory/wiring";
 import { agentPath } from "../paths";
 import { agents, findAgent, findProfile, isConnected, type Named, offers } from "../state/fleet";
 import { Avatar, agentName } from "../ui/marks";
@@ -10,6 +11,7 @@ import { General } from "./general";
 import { Permissions } from "./permissions";
 import { AgentSchedules } from "./schedules";
 import { Skills } from "./skills";
+import type { TabProps } from "./tab";
 
 // One that needs something of the runtime is absent where the runtime lacks that.
 const TABS = [
@@ -17,6 +19,7 @@ const TABS = [
   { path: "/instructions", label: "Instructions", View: Instructions, needs: "agents" },
   { path: "/permissions", label: "Permissions", View: Permissions, needs: "permissions" },
   { path: "/skills", label: "Skills", View: Skills, needs: "skills" },
+  { path: "/memory", label: "Memory", View: AgentMemory },
   { path: "/schedules", label: "Schedules", View: AgentSchedules },
 ] as const;
 
@@ -45,4 +48,8 @@ export function AgentSettings({ tab, profile, agentId }: Named & { tab?: string 
       </Loaded>
     </Page>
   );
+}
+
+function AgentMemory({ agent }: TabProps) {
+  return <Wiring profile={agent.profile} agentId={agent.agentId} />;
 }

@@ -8,7 +8,7 @@ import { findProfile } from "../state/fleet";
 import { can } from "../state/link";
 import { Button } from "../ui/buttons";
 import { confirm, FormDialog, openDialog } from "../ui/dialog";
-import { Field, Switch } from "../ui/form";
+import { Field, SearchBox, Switch } from "../ui/form";
 import { Badge } from "../ui/marks";
 import { Menu } from "../ui/menu";
 import { Empty, Loaded } from "../ui/states";
@@ -68,13 +68,11 @@ export function Skills({ agent }: TabProps) {
     return (
       <div class="stack">
         <div class="toolbar">
-          <input
-            type="search"
-            aria-label="Filter skills"
-            placeholder="Filter skills"
-            value={filter.value}
-            onInput={(event) => {
-              filter.value = event.currentTarget.value;
+          <SearchBox
+            label="Filter skills"
+            text={filter.value}
+            onInput={(text) => {
+              filter.value = text;
             }}
           />
           {can("admin") && (

@@ -8,7 +8,7 @@ import { useResource } from "../state/resource";
 import { useQ } from "../state/typed";
 import { Button } from "../ui/buttons";
 import { openDialog } from "../ui/dialog";
-import { Segments, Select } from "../ui/form";
+import { SearchBox, Segments, Select } from "../ui/form";
 import { Badge } from "../ui/marks";
 import { Page, Section } from "../ui/page";
 import { Empty, Loaded } from "../ui/states";
@@ -48,13 +48,7 @@ export function Fleet() {
     >
       <Welcome />
       <div class="toolbar">
-        <input
-          type="search"
-          aria-label="Filter agents"
-          placeholder="Filter agents"
-          value={q}
-          onInput={(event) => type(event.currentTarget.value)}
-        />
+        <SearchBox label="Filter agents" text={q} onInput={type} />
         {all.length > 1 && (
           <Select
             label="Runtime"

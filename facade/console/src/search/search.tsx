@@ -1,13 +1,12 @@
 import { useSignal } from "@preact/signals";
 import { Search as SearchIcon } from "lucide-preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
 import { read } from "../api/http";
 import { sessionName } from "../format";
 import { useQuery } from "../paths";
 import { listed, usePages } from "../state/pages";
 import { useQ } from "../state/typed";
 import { agentOptions } from "../ui/agents";
-import { Select } from "../ui/form";
+import { SearchBox, Select } from "../ui/form";
 import { Time } from "../ui/marks";
 import { Page } from "../ui/page";
 import { Empty, Paged } from "../ui/states";
@@ -15,20 +14,16 @@ import { Marked, pathOf, speakerOf } from "./results";
 
 export function Search() {
   const [{ agent = "" }, setQuery] = useQuery();
-  const input = useRef<HTMLInputElement>(null);
-  useLayoutEffect(() => input.current?.focus(), []);
   const { text, settled: words, type } = useQ();
   return (
     <Page title="Search" narrow>
       <div class="toolbar">
-        <input
-          ref={input}
-          class="grow"
-          type="search"
-          aria-label="Search messages"
-          placeholder="Search every message"
-          value={text}
-          onInput={(event) => type(event.currentTarget.value)}
+        <SearchBox
+          label="Search messages"
+          hint="Search every message"
+          text={text}
+          onInput={type}
+          focused
         />
         <Select
           label="Agent"

@@ -4,6 +4,7 @@ import { call, intent, withQuery } from "../api/http";
 import type { CreateTokenResponse, Token } from "../api/schema";
 import { capital } from "../format";
 import { useResource } from "../state/resource";
+import { agentOptions } from "../ui/agents";
 import { Button, CopyButton } from "../ui/buttons";
 import { closeDialog, confirm, Dialog, FormDialog, openDialog } from "../ui/dialog";
 import { Field } from "../ui/form";
@@ -16,6 +17,7 @@ const ROLES: Record<Token["role"], string> = {
   operator: "Also chats, approves commands and manages work. Trust it as you would a shell.",
   admin: "Also deletes agents, and changes permissions, runtimes, budgets and tokens.",
   chat: "Only talks to agents through the OpenAI-compatible API. It cannot open this console.",
+  agent: "Only uses the tools at /mcp, as one agent. It cannot open this console.",
 };
 
 export function Tokens() {
@@ -36,12 +38,12 @@ export function Tokens() {
         {(found) =>
           found.length ? (
             <ul class="list">
-              {found.map(({ name, role, createdAt, createdBy }) => (
+              {found.map(({ name, role, agent, createdAt, createdBy }) => (
                 <li key={name} class="setting">
                   <div class="grow">
                     <strong>{name}</strong>
                     <p class="faint">
-                      {capital(role)} · made by {createdBy} <Time at={createdAt} />
+                      {capital(role)} {agent} · made by {createdBy} <Time at={createdAt} />
                     </p>
                   </div>
                   <Button onClick={() => revoke(name)}>Revoke</Button>
@@ -62,9 +64,20 @@ export function Tokens() {
 function NewToken() {
   const name = useSignal("");
   const role = useSignal("viewer");
+  const agent = useSignal("");
   const chosen = role.value as Token["role"];
   const create = async () =>
-    openDialog(<Shown made={await intent("token-create", { name: name.value, role: chosen })} />);
+    openDialog(
+      <Shown
+        made={
+          await intent("token-create", {
+            name: name.value,
+            role: chosen,
+            agent: chosen === "agent" ? agent.value : "",
+          })
+        }
+      />,
+    );
   return (
     <FormDialog title="New token" submit="Create" onSubmit={create}>
       <Field label="Name" value={name} required code hint="The audit shows it as who acted." />
@@ -74,13 +87,19 @@ function NewToken() {
         options={Object.keys(ROLES).map((own) => [own, capital(own)])}
         hint={ROLES[chosen]}
       />
+      {chosen === "agent" && (
+        <Field label="Agent" value={agent} required options={agentOptions("Choose one")} />
+      )}
     </FormDialog>
   );
 }
 
 function Shown({ made: { name, role, token } }: { made: CreateTokenResponse }) {
   const link = withQuery(`${location.origin}/`, { access_token: token });
-  const secrets = { Token: token, ...(role !== "chat" && { "Sign-in link": link }) };
+  const secrets = {
+    Token: token,
+    ...(role !== "chat" && role !== "agent" && { "Sign-in link": link }),
+  };
   return (
     <Dialog title={`The token for ${name}`}>
       <div class="form">

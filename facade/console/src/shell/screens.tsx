@@ -8,6 +8,11 @@ import { AgentSettings } from "../agent/settings";
 import { Chat } from "../chat/chat";
 import { Fleet } from "../fleet/fleet";
 import { Inbox } from "../inbox/inbox";
+import { Entities } from "../memory/entities";
+import { EntityPage } from "../memory/entity";
+import { FactPage } from "../memory/fact";
+import { Memory } from "../memory/facts";
+import { MemoryRuntimes } from "../memory/runtimes";
 import { Search } from "../search/search";
 import { Audit } from "../settings/audit";
 import { ThisBrowser } from "../settings/browser";
@@ -36,6 +41,11 @@ const SCREENS: [pattern: string, screen: ComponentType<any>, role?: "admin"][] =
   ["/work/schedules", Schedules],
   ["/work/schedules/:id", SchedulePage],
   ["/work/handoffs", Handoffs],
+  ["/memory", Memory],
+  ["/memory/facts/:id", FactPage],
+  ["/memory/entities", Entities],
+  ["/memory/entities/:slug", EntityPage],
+  ["/memory/runtimes", MemoryRuntimes],
   ["/usage", Usage],
   ["/search", Search],
   ["/settings", Profiles],

@@ -1,6 +1,6 @@
 import { type Signal, useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
-import { useId } from "preact/hooks";
+import { useId, useLayoutEffect, useRef } from "preact/hooks";
 import type { Failure } from "../api/http";
 import { useAction } from "../state/action";
 import { Button } from "./buttons";
@@ -109,6 +109,33 @@ export function Select<T extends string>({ label, value, options, onChange }: Pi
     >
       {optionsOf(options)}
     </select>
+  );
+}
+
+interface SearchProps {
+  label: string;
+  /** Makes it the main thing in its toolbar. */
+  hint?: string;
+  text: string;
+  onInput: (text: string) => void;
+  focused?: boolean;
+}
+
+export function SearchBox({ label, hint, text, onInput, focused }: SearchProps) {
+  const input = useRef<HTMLInputElement>(null);
+  useLayoutEffect(() => {
+    if (focused) input.current?.focus();
+  }, []);
+  return (
+    <input
+      ref={input}
+      class={hint && "grow"}
+      type="search"
+      aria-label={label}
+      placeholder={hint ?? label}
+      value={text}
+      onInput={(event) => onInput(event.currentTarget.value)}
+    />
   );
 }
 

@@ -40,7 +40,11 @@ export function Page({ title, back, lead, actions, tabs, bare, narrow, children 
           {tabs.map(
             (tab) =>
               tab && (
-                <a key={tab[0]} href={tab[0]} aria-current={tab[0] === path ? "page" : undefined}>
+                <a
+                  key={tab[0]}
+                  href={tab[0]}
+                  aria-current={tab[0].split("?")[0] === path ? "page" : undefined}
+                >
                   {tab[1]}
                 </a>
               ),

@@ -96,14 +96,15 @@ class DirectDriver:
         left = await journal.open_work()
         for run in left.runs:
             names = (run.run_id, run.session_key)
-            remote = (await self._records.session(run.session_key)).remote
+            session = await self._records.session(run.session_key)
+            remote, retryable = session.remote, harmless and session.acted != run.run_id
             if remote and (remote.run_id, remote.url) == (run.run_id, self._place.profile.url):
                 resumed.append(Turn(journal, self._records, self._agents, *names, None))
                 waiting.add(remote.asked and remote.asked.id)
             else:
                 await journal.spend(RunUsage(run_id=run.run_id, session_key=run.session_key))
                 reason = _MOVED if remote and remote.run_id == run.run_id else RESTARTED
-                journal.recover("chat", openclaw.interruption(*names, reason, retryable=harmless))
+                journal.recover("chat", openclaw.interruption(*names, reason, retryable=retryable))
         for approval in left.pending:
             if approval.id not in waiting:
                 journal.write(ApprovalExpired(id=approval.id, reason=RESTARTED))

@@ -32,7 +32,7 @@ KINDS = {
     **dict.fromkeys(("local", "claw3d", "custom"), Kind("custom:Custom", _AGENTS)),
 }
 
-# Their runs have no effects outside Clawplane.
+# Their runs have no effects but those of our own tools.
 HARMLESS = ("demo", "anthropic", "openrouter")
 
 

@@ -67,6 +67,8 @@ class Session(Shape, omit_defaults=True):
     # The runtime's running totals, as far as they have been logged.
     spent: dict[str, Spent] = {}
     remote: Remote | None = None
+    # The last run that changed something through a tool, and so must not be made again.
+    acted: str = ""
 
 
 class Records:

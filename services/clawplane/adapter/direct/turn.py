@@ -9,8 +9,10 @@ from clawplane.adapter.direct.questions import DENY, Deliver, Question
 from clawplane.adapter.direct.records import Agent, Records, Session
 from clawplane.adapter.direct.voice import Voice
 from clawplane.adapter.journal import Journal
+from clawplane.adapter.memory.mcp_client import Outcome
 from clawplane.adapter.prices import Spent
 from clawplane.core import addresses, openclaw
+from clawplane.core.tools import TOOLS
 from clawplane.v1.event_pb2 import RunUsage
 
 _MAX_HISTORY = 2000
@@ -88,6 +90,16 @@ class Turn:
             if m.role == "user" and replies.get(m.run_id, "").strip()
         ]
 
+    def tools(self) -> list[openclaw.Json]:
+        """Those for memory and the fleet."""
+        return self._journal.memory.tools_of(self._journal.profile, self.session_key)
+
+    async def use_tool(self, name: str, arguments: openclaw.Json) -> Outcome:
+        if TOOLS[name].changes and self.session.acted != self.id:
+            await self.remember(acted=self.id)
+        names = (self._journal.profile, self.session_key, self.id)
+        return await self._journal.memory.call(*names, name, arguments)
+
     def ask(
         self,
         command: str,
@@ -117,7 +129,7 @@ class Turn:
             question.expire(error if lost else "The run ended without an answer to it.")
         fields = {
             "errorMessage": error,
-            "retryable": retryable,
+            "retryable": retryable and self.session.acted != self.id,
             "stopReason": openclaw.INTERRUPTED if lost else "rpc" * (state == "aborted"),
         }
         self.voice.end(state, self.begun, **{key: value for key, value in fields.items() if value})

@@ -68,6 +68,7 @@ class ClaudeCode(Engine):
         options = await asyncio.to_thread(self._options, turn)
         run = ClaudeRun(turn, str(options.cwd))
         options.can_use_tool, options.stderr = run.can_use_tool, complaints.append
+        options.mcp_servers = run.servers()
         options.hooks = {
             "PreToolUse": [sdk.HookMatcher("Bash|WebFetch|WebSearch", [run.always_ask])]
         }

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from functools import partial
 
 import claude_agent_sdk as sdk
 import msgspec
@@ -16,6 +17,7 @@ from clawplane.adapter.prices import Spent
 from clawplane.core.openclaw import Json, Tokens
 
 _SHELL = "Bash"
+_SERVER = "clawplane"
 
 
 def tools_for(permissions: Permissions) -> list[str]:
@@ -49,6 +51,19 @@ class ClaudeRun:
             raise Failure(f"Claude Code said nothing for {patience:g} seconds.") from None
         raise Failure("Claude Code ended before its reply did.")
 
+    def servers(self) -> dict[str, sdk.McpServerConfig]:
+        """They run in our process, so the child has no token that a command could read."""
+
+        async def call(name: str, arguments: Json) -> Json:
+            text, failed, _ = await self._turn.use_tool(name, arguments)
+            return {"content": [{"type": "text", "text": text}], "is_error": failed}
+
+        tools = [
+            sdk.SdkMcpTool(t["name"], t["description"], t["parameters"], partial(call, t["name"]))
+            for t in self._turn.tools()
+        ]
+        return {_SERVER: sdk.create_sdk_mcp_server(_SERVER, tools=tools)}
+
     async def always_ask(self, call: sdk.HookInput, *_: object) -> sdk.HookJSONOutput:
         """Left to itself, it runs the commands and fetches the pages that it deems harmless."""
         self._cwd = call["cwd"]
@@ -58,6 +73,8 @@ class ClaudeRun:
         self, name: str, arguments: Json, context: sdk.ToolPermissionContext
     ) -> sdk.PermissionResult:
         agent, is_shell = self._turn.agent, name == _SHELL
+        if name.startswith(f"mcp__{_SERVER}__"):
+            return sdk.PermissionResultAllow()
         if name not in tools_for(agent.permissions):  # they may have changed during the run
             return sdk.PermissionResultDeny(message=f"This agent may not use {name}.")
         shown = msgspec.json.encode(arguments).decode()

@@ -52,6 +52,7 @@ class Custom(ModelLoop):
         self._lanes: dict[str, _Lane] = {}
         self._pages: set[str] = set()  # that it has been seen to have
         self._refused: set[str] = set()
+        self._toolless: set[str] = set()
 
     async def probe(self) -> Catalog:
         listed = f"{self.web.api}/models"
@@ -91,8 +92,8 @@ class Custom(ModelLoop):
         return Catalog([Builtin(model=first)], models)
 
     def model(self, turn: Turn) -> Model:
-        """It gets no tools, as many local models refuse a request that has any."""
-        return super().model(turn)._replace(takes_tools=False)
+        """No server says whether a model takes tools, but one that does not refuses them."""
+        return super().model(turn)._replace(takes_tools=turn.model not in self._toolless)
 
     def request(self, turn: Turn, prompt: Prompt) -> Json:
         body = completions.request(prompt, turn.agent.instructions)
@@ -118,10 +119,14 @@ class Custom(ModelLoop):
     def is_only_a_model(self) -> bool:
         return not self._lanes
 
-    def adapt(self, failure: Failure) -> bool:
-        before = len(self._refused)
+    def adapt(self, failure: Failure, prompt: Prompt) -> bool:
+        before, said = len(self._refused), str(failure).lower()
+        # llama.cpp's refusal is a 500, which from an orchestrator may follow its work.
+        refusals = (400, 422, 501, *[500] * self.is_only_a_model())
+        if prompt.tools and failure.status in refusals and "tool" in said:
+            self._toolless.add(prompt.model.id)
+            return True
         if failure.status in (400, 422, 501):
-            said = str(failure).lower()
             if "stream_options" in said:
                 self._refused.add("stream_options")
             elif _NO_STREAMS.search(said):

@@ -20,6 +20,8 @@ from clawplane.core.openclaw import Json, Tokens
 CUT_OFF = "The reply was cut off at the model's limit on output."
 
 _MAX_CALLS = 25
+# The tools for memory and the fleet would take too much of a smaller context.
+_LEAST_CONTEXT_FOR_TOOLS = 16_000
 _OVERFLOW = re.compile(
     r"context.{0,20}(length|size|window|limit)|(prompt|input) is too long|too many tokens", re.I
 )
@@ -76,6 +78,7 @@ class Reply(ABC):
 class _Progress:
     past: list[Exchange]
     room: int  # for the history, in tokens
+    tools: list[Json]
     start: int = 0
     since: list[Json] = field(default_factory=list)  # the tool calls so far, and their results
 
@@ -101,7 +104,7 @@ class ModelLoop(Engine):
     def is_only_a_model(self) -> bool:
         return True
 
-    def adapt(self, failure: Failure) -> bool:
+    def adapt(self, failure: Failure, prompt: Prompt) -> bool:
         """Whether the request is worth making again, in a form that this server may take."""
         return False
 
@@ -114,8 +117,10 @@ class ModelLoop(Engine):
     async def answer(self, turn: Turn) -> None:
         model, turn.harmless = self.model(turn), self.is_only_a_model()
         context = self._contexts.get(model.id) or model.context or history.USUAL_CONTEXT
+        tools = turn.tools() if model.takes_tools and context >= _LEAST_CONTEXT_FOR_TOOLS else []
         fixed = history.size_of(turn.agent.instructions, turn.message)
-        progress = _Progress(await turn.history(), context * 3 // 4 - fixed)
+        room = context * 3 // 4 - fixed - history.size_of(*map(str, tools))
+        progress = _Progress(await turn.history(), room, tools)
         for _ in range(_MAX_CALLS):
             reply, calls = await self._fit(turn, model, progress, fixed)
             if not calls:
@@ -124,8 +129,7 @@ class ModelLoop(Engine):
                 return
             if len(calls) > _MAX_CALLS:
                 raise Failure(f"The model called more than {_MAX_CALLS} tools at once.")
-            hidden = progress.past[: progress.start]
-            progress.since += reply.followed_by([await _run(turn.voice, c, hidden) for c in calls])
+            progress.since += reply.followed_by([await _run(turn, c, progress) for c in calls])
         raise Failure(f"The model was still calling tools after {_MAX_CALLS} turns.")
 
     async def _fit(
@@ -138,14 +142,19 @@ class ModelLoop(Engine):
             sent = progress.past[progress.start :]
             size = sum(history.size_of(e.message, e.reply) for e in sent)
             messages = [*history.as_messages(sent), {"role": "user", "content": turn.message}]
-            tools = [history.SEARCH_TOOL] if progress.start and model.takes_tools else []
+            tools = progress.tools + [history.SEARCH_TOOL] * bool(progress.start)
+            prompt = Prompt(model, messages + progress.since, tools if model.takes_tools else [])
             try:
-                answer = await self._ask(turn, Prompt(model, messages + progress.since, tools))
+                answer = await self._ask(turn, prompt)
             except Failure as failure:
                 too_long = failure.status == 413 or _OVERFLOW.search(str(failure))
                 if sent and too_long and 400 <= failure.status < 429:
                     progress.room, refused = size * 2 // 3, True
-                elif not self.adapt(failure):
+                elif too_long and progress.tools and not progress.since:
+                    progress.tools = []
+                elif self.adapt(failure, prompt):
+                    model = self.model(turn)
+                else:
                     raise
                 continue
             if refused and sent:  # else the message itself was long, which says little
@@ -196,17 +205,23 @@ def arguments_of(written: str) -> object:
     return written if parsed is None else parsed
 
 
-async def _run(voice: Voice, call: Call, hidden: Sequence[Exchange]) -> Result:
-    voice.tool_started(*call)
-    query = call.arguments.get("query") if isinstance(call.arguments, dict) else None
-    if call.name != history.SEARCH_TOOL["name"]:
-        result = Result(call, f"There is no tool {call.name!r}.", True)
-    elif not isinstance(query, str):
-        result = Result(call, 'The arguments must be {"query": "some words"}.', True)
-    else:
-        result = Result(call, await asyncio.to_thread(history.search, hidden, query), False)
-    voice.tool_ended(call.id, call.name, result.text, result.failed)
+async def _run(turn: Turn, call: Call, progress: _Progress) -> Result:
+    turn.voice.tool_started(*call)
+    result = Result(call, *await _outcome(turn, call, progress))
+    turn.voice.tool_ended(call.id, call.name, result.text, result.failed)
     return result
+
+
+async def _outcome(turn: Turn, call: Call, progress: _Progress) -> tuple[str, bool]:
+    if not any(tool["name"] == call.name for tool in (*progress.tools, history.SEARCH_TOOL)):
+        return f"There is no tool {call.name!r}.", True
+    if not isinstance(call.arguments, dict):
+        return "The arguments must be a JSON object.", True
+    if call.name != history.SEARCH_TOOL["name"]:
+        return (await turn.use_tool(call.name, call.arguments))[:2]
+    if not isinstance(query := call.arguments.get("query"), str):
+        return 'The arguments must be {"query": "some words"}.', True
+    return await asyncio.to_thread(history.search, progress.past[: progress.start], query), False
 
 
 def require_key(profile: Profile) -> None:

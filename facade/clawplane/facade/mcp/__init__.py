@@ -1,0 +1,1 @@
+"""The MCP endpoint: memory and the fleet, as tools."""

@@ -1,0 +1,100 @@
+"""The tools of one caller: which it has, and what becomes of a call."""
+
+import time
+from collections import Counter
+from typing import Any
+
+import msgspec
+
+from clawplane.core import tools
+from clawplane.core.callers import Caller
+from clawplane.core.client import Client
+from clawplane.core.errors import InvalidArgument, NotFound, TooManyAttempts, Unsupported
+from clawplane.core.openclaw import Json
+from clawplane.core.server import as_plane_error
+from clawplane.facade.mcp import fleet_tools, memory_tools
+from clawplane.facade.mcp.acting import Acting
+from clawplane.v1.options_pb2 import ROLE_OPERATOR
+from clawplane.v1.wiring_pb2 import (
+    CallOwlettoRequest,
+    CallOwlettoResponse,
+    GetWiringRequest,
+    GetWiringResponse,
+    Wiring,
+)
+
+_CALLS_A_MINUTE = 300
+_HANDLERS: dict[type[tools.Tool], Any] = memory_tools.HANDLERS | fleet_tools.HANDLERS
+
+
+class Pace:
+    """Keeps an agent that is stuck in a loop from filling memory or the queue."""
+
+    def __init__(self) -> None:
+        self._minute = 0
+        self._calls: Counter[str] = Counter()
+
+    def note(self, agent: str, now: float) -> None:
+        if (minute := int(now // 60)) != self._minute:
+            self._minute, self._calls = minute, Counter()
+        self._calls[agent] += 1
+        if self._calls[agent] > _CALLS_A_MINUTE:
+            message = f"{agent} has made {_CALLS_A_MINUTE} calls in this minute."
+            raise TooManyAttempts(message, remedy="Wait a minute.")
+
+
+class Toolbox:
+    def __init__(self, client: Client, caller: Caller, space: str, pace: Pace) -> None:
+        self._client = client
+        self._caller = caller
+        self._space = space
+        self._pace = pace
+
+    async def offered(self) -> list[type[tools.Tool]]:
+        return self._offered((await self._wiring()).wiring)
+
+    async def call(self, name: str, arguments: Json) -> tuple[str, bool]:
+        """Returns a text for the model, and whether the call failed."""
+        try:
+            return await self._call(name, {k: v for k, v in arguments.items() if v is not None})
+        except Exception as failure:
+            error = as_plane_error(failure, f"The tool {name[:100]!r}")
+            return f"{error.message} {error.remedy}".strip(), True
+
+    async def _call(self, name: str, arguments: Json) -> tuple[str, bool]:
+        caller = self._caller
+        if caller.agent:
+            self._pace.note(caller.agent, time.time())
+        wired = await self._wiring()
+        if (tool := tools.TOOLS.get(name)) is None or tool not in self._offered(wired.wiring):
+            raise NotFound(f"{caller.agent or caller.name} has no tool {name[:100]!r}.")
+        if wired.outside and issubclass(tool, tools.MemoryTool):
+            return await self._pass_on(name, arguments)
+        try:
+            asked = msgspec.convert(arguments, tool, strict=False)
+        except msgspec.ValidationError as error:
+            raise InvalidArgument(f"{error}.") from None
+        acting = Acting(
+            self._client, caller._replace(space=wired.wiring.space), self._space, wired.wiring
+        )
+        return msgspec.json.encode(await _HANDLERS[tool](acting, asked)).decode(), False
+
+    async def _pass_on(self, name: str, arguments: Json) -> tuple[str, bool]:
+        if self._space or arguments.get("private"):
+            raise Unsupported("The outside endpoint has no private facts, and no other spaces.")
+        request = CallOwlettoRequest(tool=name, arguments=msgspec.json.encode(arguments))
+        answer = await self._client.call(request, CallOwlettoResponse)
+        return answer.text, answer.failed
+
+    async def _wiring(self) -> GetWiringResponse:
+        """A person's token reaches our own memory and every agent, as far as its role does."""
+        if not self._caller.agent:
+            return GetWiringResponse(wiring=Wiring(memory=Wiring.MEMORY_SHARED, may_message=["*"]))
+        profile, _, agent_id = self._caller.agent.partition("/")
+        request = GetWiringRequest(profile=profile, agent_id=agent_id)
+        return await self._client.call(request, GetWiringResponse)
+
+    def _offered(self, wiring: Wiring) -> list[type[tools.Tool]]:
+        offered = tools.offered(wiring.memory == Wiring.MEMORY_SHARED, bool(wiring.may_message))
+        writes = self._caller.agent or self._caller.role >= ROLE_OPERATOR
+        return [tool for tool in offered if writes or not tool.changes]

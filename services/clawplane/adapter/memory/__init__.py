@@ -1,0 +1,1 @@
+"""Gives agents their memory and their tools, whatever their runtime."""

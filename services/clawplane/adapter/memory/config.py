@@ -1,0 +1,186 @@
+"""`[memory.owletto]`, `[agents]` and MEMORY_URL: which memory agents have. The keys are Lobu's."""
+
+import asyncio
+import logging
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar
+from urllib.parse import urlsplit
+
+import msgspec
+
+from clawplane.adapter.memory import seeds
+from clawplane.core.backoff import backoff
+from clawplane.core.client import Client
+from clawplane.core.errors import Misconfigured, PlaneError
+from clawplane.v1.memory_pb2 import ImportMemoryRequest, ImportMemoryResponse, MemoryRecord, Space
+from clawplane.v1.wiring_pb2 import Wiring
+
+logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+MOST_RECALLED = 20
+SPACE = "[a-z0-9][a-z0-9_-]{0,63}"
+
+_AT_ONCE = 1000
+_Space = Annotated[str, msgspec.Meta(pattern=f"^{SPACE}$")]
+_OWLETTO, _NATIVE = "@lobu/owletto-openclaw", "@openclaw/native-memory"
+# An agent of a lobu.toml has these too. They are for running it, which this version does not do.
+_LOBU_KEYS = (
+    *("name", "dir", "description", "providers", "connections", "skills", "network", "tools"),
+    *("worker", "schedules", "default_schedule_channel"),
+)
+
+
+class _Owletto(msgspec.Struct, forbid_unknown_fields=True):
+    enabled: bool = True
+    org: _Space = ""
+    name: str = ""
+    description: str = ""
+    visibility: Literal["public", "private"] = "private"
+    models: str = ""
+    data: str = ""
+    config: str = ""  # early files have it
+
+
+class _Memory(msgspec.Struct, forbid_unknown_fields=True):
+    owletto: _Owletto | None = None
+
+
+class _Settings(msgspec.Struct, rename="camel"):
+    auto_recall: bool = True
+    auto_capture: bool = True
+    share_captures: bool = False
+    recall_limit: Annotated[int, msgspec.Meta(ge=1, le=MOST_RECALLED)] | None = None
+
+
+class _Plugin(msgspec.Struct, forbid_unknown_fields=True):
+    source: str
+    slot: Literal["memory", "tool", "provider"]
+    enabled: bool = True
+    config: dict[str, Any] = {}
+
+
+class _Plugins(msgspec.Struct, forbid_unknown_fields=True):
+    plugins: list[_Plugin] = []
+
+
+class _Agent(msgspec.Struct, forbid_unknown_fields=True):
+    runtime: Annotated[str, msgspec.Meta(pattern="^[^/]+/.+$")] = ""
+    space: _Space | None = None
+    may_message: list[str] = []
+    plugins: _Plugins | None = msgspec.field(default=None, name="pluginsConfig")
+
+
+class Outside(NamedTuple):
+    url: str
+    token: str
+
+    @property
+    def origin(self) -> str:
+        return "{0.scheme}://{0.netloc}".format(urlsplit(self.url))
+
+    def __repr__(self) -> str:
+        return f"Outside({self.origin!r})"
+
+
+class MemoryConfig(NamedTuple):
+    # For every agent that has no settings of its own.
+    usual: Wiring
+    agents: Mapping[str, Wiring]
+    outside: Outside | None
+    # What sets the space up.
+    records: list[MemoryRecord]
+
+
+def read(path: Path, tables: Mapping[str, Any], environ: Mapping[str, str]) -> MemoryConfig:
+    table = _convert(tables.get("memory", {}), _Memory, f"{path}, [memory]").owletto
+    on = table if table and table.enabled else None
+    outside = _outside(environ, on.org if on else "")
+    native = table and not on and not outside
+    usual = Wiring(
+        memory=Wiring.MEMORY_NATIVE if native else Wiring.MEMORY_SHARED, space=on.org if on else ""
+    )
+    agents = {}
+    for name, keys in _convert(
+        tables.get("agents", {}), dict[str, dict[str, Any]], f"{path}, [agents]"
+    ).items():
+        place = f"{path}, [agents.{name}]"
+        agent = _convert({k: v for k, v in keys.items() if k not in _LOBU_KEYS}, _Agent, place)
+        address = (agent.runtime or f"managed/{name}").lower()
+        if address in agents:
+            raise Misconfigured(f"{place}: another agent's runtime is {address} too.")
+        agents[address] = _wiring(agent, place, has_plugin=bool(on or outside))
+    records = []
+    if on and not outside:
+        space = Space(
+            title=on.name,
+            description=on.description,
+            public=on.visibility == "public",
+            default=True,
+        )
+        records = [MemoryRecord(space=space)]
+        records += seeds.read(path.parent, on.models, on.data)
+    return MemoryConfig(usual, agents, outside, records)
+
+
+async def set_up_space(config: MemoryConfig, client: Client) -> None:
+    """The memory service may start after us."""
+    for start in range(0, len(config.records), _AT_ONCE):
+        records = config.records[start : start + _AT_ONCE]
+        request = ImportMemoryRequest(space=config.usual.space, records=records)
+        for delay in backoff(0.1, 5):
+            try:
+                await client.call(request, ImportMemoryResponse)
+                break
+            except PlaneError as error:
+                if not error.temporary:
+                    logger.error("[memory.owletto] did not set its space up: %s", error.message)
+                    return
+                await asyncio.sleep(delay)
+
+
+def fault_in(patterns: Iterable[str]) -> str:
+    bare = next((p for p in patterns if p not in ("", "*") and "/" not in p), "")
+    return bare and f"has {bare!r}, which is no address. Write profile/agentId."
+
+
+def _wiring(agent: _Agent, place: str, has_plugin: bool) -> Wiring:
+    """An agent's own `pluginsConfig` replaces the default whole."""
+    if fault := fault_in(agent.may_message):
+        raise Misconfigured(f"{place}: may_message {fault}")
+    wiring = Wiring(space=agent.space, may_message=agent.may_message or [""])
+    settings = _Settings(has_plugin, has_plugin)
+    if agent.plugins is not None:
+        chosen = (p for p in agent.plugins.plugins if p.slot == "memory" and p.enabled)
+        plugin = next(chosen, _Plugin(_NATIVE, "memory"))
+        if plugin.source not in (_OWLETTO, _NATIVE):
+            raise Misconfigured(
+                f"{place}: there is no memory plugin {plugin.source!r}.",
+                remedy=f"Use {_OWLETTO} or {_NATIVE}.",
+            )
+        wiring.memory = Wiring.MEMORY_SHARED if plugin.source == _OWLETTO else Wiring.MEMORY_NATIVE
+        settings = _convert(plugin.config, _Settings, f"{place}, the memory plugin's config")
+    wiring.MergeFrom(Wiring(**msgspec.structs.asdict(settings)))
+    return wiring
+
+
+def _outside(environ: Mapping[str, str], org: str) -> Outside | None:
+    if not (url := environ.get("MEMORY_URL", "").strip()):
+        return None
+    if not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?([/?]\S*)?", url):
+        raise Misconfigured(
+            "MEMORY_URL must be an http or https URL, with no password in it.",
+            remedy="Unset it to use Clawplane's own memory. A token goes in MEMORY_TOKEN.",
+        )
+    outside = Outside(url, environ.get("MEMORY_TOKEN", "").strip())
+    return outside._replace(url=f"{outside.origin}/mcp/{org}") if org else outside
+
+
+def _convert(value: object, shape: type[T], place: str) -> T:
+    try:
+        return msgspec.convert(value, shape)
+    except msgspec.ValidationError as error:
+        raise Misconfigured(f"{place}: {error}.", remedy="See docs/memory.md.") from None

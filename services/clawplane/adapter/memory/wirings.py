@@ -1,0 +1,73 @@
+"""Each agent's wiring: from the config file, else as it was set for it or for its profile."""
+
+import re
+import sqlite3
+
+from clawplane.adapter.memory.config import MOST_RECALLED, SPACE, MemoryConfig, fault_in
+from clawplane.core.database import Database
+from clawplane.core.errors import Conflict, InvalidArgument, TooLarge
+from clawplane.core.tasks import Pulse
+from clawplane.v1.wiring_pb2 import Wiring
+
+_MOST_PATTERNS = 200
+_DEFAULTS = Wiring(recall_limit=6, auto_recall=False, auto_capture=False, share_captures=False)
+
+
+class Wirings:
+    """A scope is an agent's address or a profile's name, in lower case."""
+
+    def __init__(self, database: Database, config: MemoryConfig) -> None:
+        self.config = config
+        self.changed = Pulse()
+        self._run = database.run
+        self._stored: dict[str, Wiring] = {}
+
+    async def load(self) -> None:
+        rows = await self._run(lambda db: db.execute("SELECT * FROM wirings").fetchall())
+        self._stored = {scope: Wiring.FromString(record) for scope, record in rows}
+
+    def of(self, scope: str) -> Wiring:
+        own = self.config.agents.get(scope) or self._stored.get(scope)
+        profile = self._stored.get(scope.partition("/")[0])
+        wiring = _layered(_DEFAULTS, self.config.usual, profile, own)
+        wiring.may_message[:] = [pattern.lower() for pattern in wiring.may_message if pattern]
+        if wiring.memory != Wiring.MEMORY_SHARED:
+            wiring.auto_recall = wiring.auto_capture = False
+        # An outside endpoint has no private facts.
+        wiring.auto_capture &= wiring.share_captures or not self.config.outside
+        return wiring
+
+    def any_captures(self) -> bool:
+        return any(self.of(scope).auto_capture for scope in (*self.config.agents, *self._stored))
+
+    async def change(self, scope: str, change: Wiring) -> None:
+        if scope in self.config.agents:
+            raise Conflict(f"{scope} is set up in the config file.", remedy="Change it there.")
+        if change.space and not re.fullmatch(SPACE, change.space):
+            message = "space must be up to 64 lower-case letters, digits, - and _."
+            raise InvalidArgument(message, field="space")
+        if change.HasField("recall_limit") and not 1 <= change.recall_limit <= MOST_RECALLED:
+            message = f"recallLimit must be from 1 to {MOST_RECALLED}."
+            raise InvalidArgument(message, field="recallLimit")
+        if len(change.may_message) > _MOST_PATTERNS:
+            raise TooLarge(f"mayMessage must be at most {_MOST_PATTERNS}.", field="mayMessage")
+        if fault := fault_in(change.may_message):
+            raise InvalidArgument(f"mayMessage {fault}", field="mayMessage")
+
+        def write(db: sqlite3.Connection) -> Wiring:
+            row = db.execute("SELECT record FROM wirings WHERE scope = ?", (scope,)).fetchone()
+            wiring = _layered(row and Wiring.FromString(row[0]), change)
+            db.execute("REPLACE INTO wirings VALUES (?, ?)", (scope, wiring.SerializeToString()))
+            return wiring
+
+        self._stored[scope] = await self._run(write)
+        self.changed.fire()
+
+
+def _layered(*layers: Wiring | None) -> Wiring:
+    wiring = Wiring()
+    for layer in filter(None, layers):
+        if layer.may_message:
+            wiring.ClearField("may_message")
+        wiring.MergeFrom(layer)
+    return wiring

@@ -1,0 +1,1 @@
+"""Entities and facts, and their recall."""

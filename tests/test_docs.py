@@ -60,6 +60,14 @@ def test_the_config_example(tmp_path):
     )
 
 
+def test_the_memory_example(tmp_path):
+    (tmp_path / "c.toml").write_text(example("memory", "toml"))
+
+    wiring = read_config(tmp_path / "c.toml", {}).memory.agents["work/main"]
+
+    assert (wiring.auto_recall, wiring.auto_capture, wiring.recall_limit) == (True, False, 4)
+
+
 def test_every_route_is_documented_with_its_role():
     rows = page("http").splitlines()
     for route in ROUTES:

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.console
 # Controls that change only what this browser shows.
 HARMLESS = re.compile(
     r"Skip to|Go to or|Copy|Filter|Search|Sessions|More$|Actions for (main|other|Demo)|Sign out"
-    r"|Runtime|State|Agent$|radio:(State|Range|Measure|File|Theme)"
+    r"|Runtime|Kind|State|Agent$|radio:(State|Range|Measure|File|Theme)"
 )
 CONTROLS = """() => [...document.querySelectorAll("button, input, select, textarea")]
     .map((control) => control.type === "radio"
@@ -63,6 +63,10 @@ async def screens(api, fake):
     await api.intent("schedule-set", id="daily", agent="other", message=wide, cron="@yearly")
     await api.intent("budget-set", period="day", tokens=10**9)
     await api.intent("token-create", name="phone", role="operator")
+    await api.intent("entity-set", type=wide, name=wide, slug="wide", metadata={wide: wide})
+    await api.intent("relationship-set", type=wide, **{"from": "wide", "to": "wide"})
+    await api.remember({"content": wide, "author": wide, "entities": ["wide"], "sourceUrl": wide})
+    await api.remember({"content": f"Corrected {wide}", "supersedes": 1})
     await api.intent("fleet-pause", reason="a test")
     agent = "/agents/openclaw/other"
     return {
@@ -79,6 +83,12 @@ async def screens(api, fake):
         "/work/schedules": "January",
         "/work/schedules/daily": "None has come yet",
         "/work/handoffs": "@exec",
+        f"{agent}/settings/memory": "Recall by itself",
+        "/memory": "Corrected",
+        "/memory/facts/1": "History",
+        "/memory/entities": "unbroken",
+        "/memory/entities/wide": "Corrected",
+        "/memory/runtimes": "cannot save or search yet",
         "/usage": "By model",
         "/search?q=scripted": "Hello from the",
         "/settings": "Connected",
@@ -156,6 +166,8 @@ async def test_an_operator_is_not_offered_an_admins_controls(api, visit, screens
         *("Allow all", "Allow none", "weather", "Actions for weather", "Turn off for all agents"),
         *("New budget", "Actions for The whole fleet", "Edit…", "Remove"),
         *("Actions for demo", "Actions for openclaw", "Make the default", "Disconnect", "Remove…"),
+        *("With the private facts of", "Connect", "Change"),
+        *("Shared memory", "Recall by itself", "Save each exchange"),
     }
 
 

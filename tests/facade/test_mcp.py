@@ -6,8 +6,8 @@ import pytest
 from mcp.client.streamable_http import streamable_http_client
 
 from clawplane.core import run_tokens
-from clawplane.facade.mcp.toolbox import Pace
 from clawplane.core.errors import TooManyAttempts
+from clawplane.facade.mcp.toolbox import Pace
 from tests.waiting import until
 
 MEMORY = [

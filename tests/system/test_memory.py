@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from tests.memory.talking import say, using
 from tests.clients import new_session
+from tests.memory.talking import say, using
 from tests.runtimes import REAL, on
 
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, TypeVar
 from clawplane.core.backoff import backoff
 from clawplane.core.database import Database
 from clawplane.core.errors import ServiceUnavailable
+from clawplane.memory.pace import Pace
 from clawplane.memory.spaces import Visit
 
 if TYPE_CHECKING:
@@ -23,28 +24,29 @@ logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-_BATCH = 32
 _UNDONE = "id > (SELECT coalesce(max(fact), 0) FROM vectors)"
 
 
 class Embedding:
-    def __init__(self, database: Database, model: str, unit: float) -> None:
+    def __init__(self, database: Database, model: str, pace: Pace, unit: float) -> None:
         """With no model, recall goes by words alone."""
         self._run = database.run
         self._model = model
+        self._pace = pace
         self._unit = unit
         self._embedder: Embedder | None = None
         self._wanted = asyncio.Event()
         self._note = "The embedding model is loading." if model else "No embedding model is set."
 
-    def want(self) -> None:
+    def want(self, saved: int = 0) -> None:
+        self._pace.saved += saved
         self._wanted.set()
 
     async def vector_of(self, text: str) -> "Scores | None":
-        self.want()
-        if self._embedder is None or not text.strip():
+        if self._embedder is None:
+            self.want()
             return None
-        return await asyncio.to_thread(self._embedder.embed, text)
+        return await asyncio.to_thread(self._embedder.embed, text) if text.strip() else None
 
     def lack(self, visit: Visit) -> str:
         """Why embeddings do not cover the space. Empty if they do."""
@@ -95,7 +97,7 @@ class Embedding:
         def embed(texts: dict[int, str]) -> list[tuple[bytes, int]]:
             return [(packed(embedder.embed(text)), fact) for fact, text in texts.items()]
 
-        if texts := await self._run(_undone):
+        if texts := await self._run(_undone, await self._pace.next_batch()):
             vectors = await asyncio.get_running_loop().run_in_executor(thread, embed, texts)
             # One that was forgotten meanwhile gets none.
             sql = "INSERT INTO vectors SELECT id, ? FROM facts WHERE id = ?"
@@ -103,8 +105,8 @@ class Embedding:
         return bool(texts)
 
 
-def _undone(db: sqlite3.Connection) -> dict[int, str]:
-    sql = f"SELECT id, title, content FROM facts WHERE {_UNDONE} ORDER BY id LIMIT {_BATCH}"
+def _undone(db: sqlite3.Connection, count: int) -> dict[int, str]:
+    sql = f"SELECT id, title, content FROM facts WHERE {_UNDONE} ORDER BY id LIMIT {count}"
     return {fact: f"{title}\n{content}" for fact, title, content in db.execute(sql)}
 
 

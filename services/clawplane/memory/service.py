@@ -21,6 +21,7 @@ from clawplane.core.server import Method, methods_of, serving
 from clawplane.core.tasks import background
 from clawplane.memory import entities, facts, relationships, schemas, spaces, store, transfer
 from clawplane.memory.embedding import Embedding
+from clawplane.memory.pace import Pace
 from clawplane.memory.spaces import Visit
 from clawplane.v1 import memory_pb2 as pb
 from clawplane.v1.audit_pb2 import AuditEntry
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _ON_A_VISIT: tuple[Callable[[Visit, Any], Message], ...] = (
-    *(facts.get_fact, transfer.export_memory, transfer.import_memory),
+    *(facts.get_fact, transfer.export_memory),
     *(entities.put_entity, entities.list_entities, entities.delete_entity),
     *(relationships.get_entity, relationships.put_relationship, relationships.delete_relationship),
     *(schemas.put_type, schemas.list_types, schemas.delete_type),
@@ -50,7 +51,7 @@ async def running(
         migrate(state_dir / store.FILE_NAME, store.MIGRATIONS)
         database = await stack.enter_async_context(open_database(state_dir / store.FILE_NAME))
         await database.run(lambda db: db.execute("PRAGMA secure_delete = ON").close())
-        embedding = Embedding(database, model, unit)
+        embedding = Embedding(database, model, Pace(client, unit), unit)
         service = Memory(database, embedding, client)
         await stack.enter_async_context(background(embedding.run()))
         server = serving(service.methods(), service.audit, OWNER_MEMORY, address, key)
@@ -78,8 +79,14 @@ class Memory:
 
     async def save_facts(self, request: pb.SaveFactsRequest) -> pb.SaveFactsResponse:
         ids = await self._visit(request, lambda visit: facts.save(visit, request.facts))
-        self._embedding.want()
+        self._embedding.want(len(ids))
         return pb.SaveFactsResponse(ids=ids)
+
+    async def import_memory(self, request: pb.ImportMemoryRequest) -> pb.ImportMemoryResponse:
+        response = await self._visit(request, lambda visit: transfer.import_memory(visit, request))
+        if any(record.HasField("fact") for record in request.records):
+            self._embedding.want()
+        return response
 
     async def list_facts(self, request: pb.ListFactsRequest) -> pb.ListFactsResponse:
         def answer(visit: Visit) -> pb.ListFactsResponse:

@@ -79,8 +79,10 @@ async def test_the_table_sets_the_space_up_and_a_restart_undoes_no_change(start_
     files = {
         "lobu.toml": ORG
         + 'name = "North"\nvisibility = "public"\nmodels = "models"\ndata = "data"',
-        "models/depot.yaml": "type: entity\nslug: depot\nname: Depot\nmetadata_schema: {required: [since]}",
-        "data/a/oslo.yml": "type: entity\nentity_type: depot\nslug: oslo\nname: Oslo\nparent: hq\nmetadata: {since: 2020-01-31}",
+        "models/depot.yaml": "type: entity\nslug: depot\nname: Depot\n"
+        "metadata_schema: {required: [since]}",
+        "data/a/oslo.yml": "type: entity\nentity_type: depot\nslug: oslo\nname: Oslo\n"
+        "parent: hq\nmetadata: {since: 2020-01-31}",
         "data/hq.yaml": "type: entity\nentity_type: depot\nslug: hq\nname: HQ\n---\n"
         "type: relationship\nrelationship_type: supplies\nfrom: hq\nto: oslo",
     }

@@ -47,7 +47,7 @@ async def locomo(file, server, scale):
 
 
 async def memory(server, scale):
-    """The facts and questions are stretches of Python's manual, so that words repeat as in prose."""
+    """The facts and questions are stretches of Python's manual, so words repeat as in prose."""
     words, chance = " ".join(topics.values()).split(), random.Random(1)
     words = [word for word in words if any(map(str.isalpha, word))]
 

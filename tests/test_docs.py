@@ -63,7 +63,7 @@ def test_the_config_example(tmp_path):
 def test_the_memory_example(tmp_path):
     (tmp_path / "c.toml").write_text(example("memory", "toml"))
 
-    wiring = read_config(tmp_path / "c.toml", {}).memory.agents["work/main"]
+    wiring = read_config(tmp_path / "c.toml", {}).memory.agents["claude/main"]
 
     assert (wiring.auto_recall, wiring.auto_capture, wiring.recall_limit) == (True, False, 4)
 

@@ -59,6 +59,15 @@ async def test_an_export_comes_back_whole_and_only_once(machine, plane):
     assert await plane.recall(entity="bo", space="b") == ["Seven"]
 
 
+async def test_lines_that_repeat_are_each_added_once(machine, plane):
+    (machine.home / "m.jsonl").write_text('{"fact": {"content": "Yes"}}\n' * 2)
+
+    for _ in "12":
+        await machine.run("memory", "import", "m.jsonl")
+
+    assert await plane.recall() == ["Yes", "Yes"]
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [

@@ -226,5 +226,48 @@ async def test_a_scheduled_message_comes_later_and_only_so_often(api, main):
     made = await api.tool("schedule_message", main, message="Wake up", every="1s", max_runs=2)
 
     assert {(job["agentId"], job["kind"]) for job in await until(jobs)} == {("main", "message")}
-    assert (await api.get(f"schedules/{made['schedule_id']}"))["schedule"]["nextTimes"] == []
+    assert (made["runs"], len(made["next"])) == (2, 2)
+    await until(lambda: _has_no_schedules(api))
     assert "Give one of" in await api.tool("schedule_message", main, message="When?")
+
+
+async def _has_no_schedules(api):
+    return not (await api.get("schedules"))["schedules"]
+
+
+async def test_creating_changes_no_entity_and_a_namesake_takes_a_slug(api, main):
+    async def create(name, **rest):
+        return await api.tool(
+            "manage_entity", main, action="create", entity_type="p", name=name, **rest
+        )
+
+    await create("John Smith", content="CFO")
+
+    assert "already, with the id 1" in await create("John Smith", content="Driver")
+    assert (await create("John Smith", slug="john-2"))["entity"]["id"] == 2
+    assert (await create("x" * 79 + " y"))["entity"]["slug"] == "x" * 79
+
+
+async def test_reading_by_date_and_by_ids_of_which_one_is_gone(api, main):
+    await api.remember(
+        {"content": "Deploy the app", "occurredAt": "2021-01-01"},
+        "Deploy",
+        {"content": "Deploy the app", "occurredAt": "2022-01-01"},
+    )
+
+    newest = await api.tool("read_knowledge", main, query="deploy app", sort_by="date", limit=1)
+    some = await api.tool("read_knowledge", main, content_ids=[9, 1])
+
+    assert [fact["id"] for fact in newest["content"] + some["content"]] == [2, 1]
+
+
+async def test_an_import_opens_no_space_that_is_in_use(api, main):
+    await api.remember("Salaries", space="hr")
+
+    await api.intent(
+        "memory-import", space="hr", records=[{"space": {"public": True, "default": True}}]
+    )
+
+    assert "The space of demo/main is 'default'" in await api.tool(
+        "read_knowledge", main, "/mcp/hr"
+    )

@@ -78,8 +78,8 @@ async def test_a_relationship_has_one_form_and_follows_its_rules(api):
 
     links = (await api.get("memory/entities/ann"))["relationships"]
     assert sorted((link["from"], link["type"], link["to"]) for link in links) == [
-        asked[3],
         asked[0],
+        asked[2],
     ]
     assert (await api.post("memory-type-delete", sort="relationship", slug="knows"))[0] == 409
 

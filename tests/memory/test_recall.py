@@ -127,3 +127,12 @@ def test_any_query_has_periods_that_run_forwards(pieces):
     asked = question.read("".join(pieces), lambda term: {1} if term == "ann" else set(), 10**12)
 
     assert all(start <= end for start, end in asked.periods)
+
+
+async def test_an_authors_name_also_finds_what_is_said_of_them(api):
+    await api.remember(
+        {"content": "Lunch is at noon.", "author": "Alice"},
+        *(f"{name}'s phone number is secret." for name in ("Alice", "Bo", "Cy")),
+    )
+
+    assert (await api.recall("What is Alice's phone number?"))[0].startswith("Alice")

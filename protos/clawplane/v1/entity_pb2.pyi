@@ -79,12 +79,14 @@ class MemoryType(_message.Message):
     def __init__(self, sort: _Optional[_Union[Sort, str]] = ..., slug: _Optional[str] = ..., name: _Optional[str] = ..., description: _Optional[str] = ..., metadata_schema: _Optional[bytes] = ..., symmetric: _Optional[bool] = ..., inverse: _Optional[str] = ..., rules: _Optional[_Iterable[_Union[MemoryType.Rule, _Mapping]]] = ..., uses: _Optional[int] = ...) -> None: ...
 
 class PutEntityRequest(_message.Message):
-    __slots__ = ("space", "entity")
+    __slots__ = ("space", "entity", "only_new")
     SPACE_FIELD_NUMBER: _ClassVar[int]
     ENTITY_FIELD_NUMBER: _ClassVar[int]
+    ONLY_NEW_FIELD_NUMBER: _ClassVar[int]
     space: str
     entity: Entity
-    def __init__(self, space: _Optional[str] = ..., entity: _Optional[_Union[Entity, _Mapping]] = ...) -> None: ...
+    only_new: bool
+    def __init__(self, space: _Optional[str] = ..., entity: _Optional[_Union[Entity, _Mapping]] = ..., only_new: _Optional[bool] = ...) -> None: ...
 
 class PutEntityResponse(_message.Message):
     __slots__ = ("entity",)

@@ -33,7 +33,7 @@ from clawplane.v1 import transcript_pb2 as clawplane_dot_v1_dot_transcript__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x63lawplane/v1/log.proto\x12\x0c\x63lawplane.v1\x1a\x1b\x63lawplane/v1/approval.proto\x1a\x18\x63lawplane/v1/audit.proto\x1a\x18\x63lawplane/v1/event.proto\x1a\x1a\x63lawplane/v1/options.proto\x1a\x16\x63lawplane/v1/run.proto\x1a\x1a\x63lawplane/v1/session.proto\x1a\x19\x63lawplane/v1/status.proto\x1a\x1d\x63lawplane/v1/transcript.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"j\n\rAppendRequest\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\r\n\x05\x62\x61tch\x18\x02 \x01(\x03\x12\x11\n\tdocuments\x18\x03 \x03(\x0c\x12\'\n\x05\x61udit\x18\x04 \x03(\x0b\x32\x18.clawplane.v1.AuditEntry\"!\n\x0e\x41ppendResponse\x12\x0f\n\x07repeats\x18\x01 \x03(\x05\"<\n\x0cRelayRequest\x12,\n\x07\x62\x61tches\x18\x01 \x03(\x0b\x32\x1b.clawplane.v1.AppendRequest\"\x0f\n\rRelayResponse\"*\n\x07RunName\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x0e\n\x06run_id\x18\x02 \x01(\t\"\"\n\x10WatchRunsRequest\x12\x0e\n\x06starts\x18\x01 \x01(\x08\"H\n\x11WatchRunsResponse\x12#\n\x04runs\x18\x01 \x03(\x0b\x32\x15.clawplane.v1.RunName\x12\x0e\n\x06missed\x18\x02 \x01(\x08\"J\n\x0eGetRunsRequest\x12#\n\x04runs\x18\x01 \x03(\x0b\x32\x15.clawplane.v1.RunName\x12\x13\n\x0btext_length\x18\x02 \x01(\x05\"2\n\x0fGetRunsResponse\x12\x1f\n\x04runs\x18\x01 \x03(\x0b\x32\x11.clawplane.v1.Run\"I\n\x14ListExchangesRequest\x12\x12\n\x05\x61\x66ter\x18\x01 \x01(\x03H\x00\x88\x01\x01\x12\x13\n\x0btext_length\x18\x02 \x01(\x05\x42\x08\n\x06_after\"[\n\x15ListExchangesResponse\x12\x1f\n\x04runs\x18\x01 \x03(\x0b\x32\x11.clawplane.v1.Run\x12\x0f\n\x07through\x18\x02 \x01(\x03\x12\x10\n\x08has_more\x18\x03 \x01(\x08\"\x12\n\x10SubscribeRequest\"\x80\x02\n\x11SubscribeResponse\x12\r\n\x05\x61\x66ter\x18\x01 \x01(\x03\x12\x0f\n\x07through\x18\x02 \x01(\x03\x12\x0b\n\x03ids\x18\x03 \x03(\x03\x12\x11\n\tdocuments\x18\x04 \x03(\x0c\x12\x15\n\rscope_indexes\x18\x05 \x03(\x05\x12\x35\n\x06scopes\x18\x06 \x03(\x0b\x32%.clawplane.v1.SubscribeResponse.Scope\x1a]\n\x05Scope\x12\x0c\n\x04type\x18\x01 \x01(\t\x12\x0f\n\x07profile\x18\x02 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x03 \x01(\t\x12\x13\n\x0bsession_key\x18\x04 \x01(\t\x12\x0e\n\x06run_id\x18\x05 \x01(\t\"P\n\x11OpenCursorRequest\x12)\n\x06\x66ilter\x18\x01 \x01(\x0b\x32\x19.clawplane.v1.EventFilter\x12\x10\n\x08\x61\x66ter_id\x18\x02 \x01(\x03\"^\n\x12OpenCursorResponse\x12)\n\x06\x66ilter\x18\x01 \x01(\x0b\x32\x19.clawplane.v1.EventFilter\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\x03\x12\r\n\x05reset\x18\x03 \x01(\x0c\"J\n\x0eReadLogRequest\x12)\n\x06\x66ilter\x18\x01 \x01(\x0b\x32\x19.clawplane.v1.EventFilter\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\x03\"k\n\x0fReadLogResponse\x12\x0f\n\x07through\x18\x01 \x01(\x03\x12\x0b\n\x03ids\x18\x02 \x03(\x03\x12\x11\n\tdocuments\x18\x03 \x03(\x0c\x12\'\n\x05\x61udit\x18\x04 \x03(\x0b\x32\x18.clawplane.v1.AuditEntry\"k\n\x12GetOpenWorkRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x13\n\x0bsession_key\x18\x02 \x01(\t\x12/\n\x0b\x65nded_after\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x8c\x02\n\x13GetOpenWorkResponse\x12\x1f\n\x04runs\x18\x01 \x03(\x0b\x32\x11.clawplane.v1.Run\x12\'\n\x07pending\x18\x02 \x03(\x0b\x32\x16.clawplane.v1.Approval\x12\x35\n\x05links\x18\x03 \x03(\x0b\x32&.clawplane.v1.GetOpenWorkResponse.Link\x12,\n\x08heard_at\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x1a\x46\n\x04Link\x12(\n\x08\x61pproval\x18\x01 \x01(\x0b\x32\x16.clawplane.v1.Approval\x12\x14\n\x0c\x66ollow_up_id\x18\x02 \x01(\t\"J\n\x13ListMessagesRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x13\n\x0bsession_key\x18\x02 \x01(\t\x12\r\n\x05limit\x18\x03 \x01(\x05\"o\n\x14ListMessagesResponse\x12+\n\x08messages\x18\x01 \x03(\x0b\x32\x19.clawplane.v1.ChatMessage\x12*\n\tfreshness\x18\x02 \x01(\x0b\x32\x17.clawplane.v1.Freshness\"L\n\x18ListHeardSessionsRequest\x12\x30\n\x05\x61sked\x18\x01 \x01(\x0b\x32!.clawplane.v1.ListSessionsRequest\"\x82\x01\n\x19ListHeardSessionsResponse\x12\'\n\x08sessions\x18\x01 \x03(\x0b\x32\x15.clawplane.v1.Session\x12\x10\n\x08has_more\x18\x02 \x01(\x08\x12*\n\tfreshness\x18\x03 \x01(\x0b\x32\x17.clawplane.v1.Freshness\"\x14\n\x12WatchTokensRequest\"\xa6\x01\n\x13WatchTokensResponse\x12\x37\n\x06grants\x18\x01 \x03(\x0b\x32\'.clawplane.v1.WatchTokensResponse.Grant\x1aV\n\x05Grant\x12\x0c\n\x04name\x18\x01 \x01(\t\x12 \n\x04role\x18\x02 \x01(\x0e\x32\x12.clawplane.v1.Role\x12\x0e\n\x06\x64igest\x18\x03 \x01(\t\x12\r\n\x05\x61gent\x18\x04 \x01(\t2\xa1\x08\n\nLogService\x12M\n\x06\x41ppend\x12\x1b.clawplane.v1.AppendRequest\x1a\x1c.clawplane.v1.AppendResponse\"\x04\xc0\xf3\x18\x01(\x01\x30\x01\x12\x46\n\x05Relay\x12\x1a.clawplane.v1.RelayRequest\x1a\x1b.clawplane.v1.RelayResponse\"\x04\xc0\xf3\x18\x01\x12T\n\tWatchRuns\x12\x1e.clawplane.v1.WatchRunsRequest\x1a\x1f.clawplane.v1.WatchRunsResponse\"\x04\xc0\xf3\x18\x01\x30\x01\x12L\n\x07GetRuns\x12\x1c.clawplane.v1.GetRunsRequest\x1a\x1d.clawplane.v1.GetRunsResponse\"\x04\xc0\xf3\x18\x01\x12^\n\rListExchanges\x12\".clawplane.v1.ListExchangesRequest\x1a#.clawplane.v1.ListExchangesResponse\"\x04\xc0\xf3\x18\x01\x12T\n\tSubscribe\x12\x1e.clawplane.v1.SubscribeRequest\x1a\x1f.clawplane.v1.SubscribeResponse\"\x04\xc0\xf3\x18\x01\x30\x01\x12U\n\nOpenCursor\x12\x1f.clawplane.v1.OpenCursorRequest\x1a .clawplane.v1.OpenCursorResponse\"\x04\xc0\xf3\x18\x01\x12L\n\x07ReadLog\x12\x1c.clawplane.v1.ReadLogRequest\x1a\x1d.clawplane.v1.ReadLogResponse\"\x04\xc0\xf3\x18\x01\x12X\n\x0bGetOpenWork\x12 .clawplane.v1.GetOpenWorkRequest\x1a!.clawplane.v1.GetOpenWorkResponse\"\x04\xc0\xf3\x18\x01\x12[\n\x0cListMessages\x12!.clawplane.v1.ListMessagesRequest\x1a\".clawplane.v1.ListMessagesResponse\"\x04\xc0\xf3\x18\x01\x12j\n\x11ListHeardSessions\x12&.clawplane.v1.ListHeardSessionsRequest\x1a\'.clawplane.v1.ListHeardSessionsResponse\"\x04\xc0\xf3\x18\x01\x12Z\n\x0bWatchTokens\x12 .clawplane.v1.WatchTokensRequest\x1a!.clawplane.v1.WatchTokensResponse\"\x04\xc0\xf3\x18\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x63lawplane/v1/log.proto\x12\x0c\x63lawplane.v1\x1a\x1b\x63lawplane/v1/approval.proto\x1a\x18\x63lawplane/v1/audit.proto\x1a\x18\x63lawplane/v1/event.proto\x1a\x1a\x63lawplane/v1/options.proto\x1a\x16\x63lawplane/v1/run.proto\x1a\x1a\x63lawplane/v1/session.proto\x1a\x19\x63lawplane/v1/status.proto\x1a\x1d\x63lawplane/v1/transcript.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"j\n\rAppendRequest\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\r\n\x05\x62\x61tch\x18\x02 \x01(\x03\x12\x11\n\tdocuments\x18\x03 \x03(\x0c\x12\'\n\x05\x61udit\x18\x04 \x03(\x0b\x32\x18.clawplane.v1.AuditEntry\"!\n\x0e\x41ppendResponse\x12\x0f\n\x07repeats\x18\x01 \x03(\x05\"<\n\x0cRelayRequest\x12,\n\x07\x62\x61tches\x18\x01 \x03(\x0b\x32\x1b.clawplane.v1.AppendRequest\"\x0f\n\rRelayResponse\"*\n\x07RunName\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x0e\n\x06run_id\x18\x02 \x01(\t\"\"\n\x10WatchRunsRequest\x12\x0e\n\x06starts\x18\x01 \x01(\x08\"H\n\x11WatchRunsResponse\x12#\n\x04runs\x18\x01 \x03(\x0b\x32\x15.clawplane.v1.RunName\x12\x0e\n\x06missed\x18\x02 \x01(\x08\"J\n\x0eGetRunsRequest\x12#\n\x04runs\x18\x01 \x03(\x0b\x32\x15.clawplane.v1.RunName\x12\x13\n\x0btext_length\x18\x02 \x01(\x05\"2\n\x0fGetRunsResponse\x12\x1f\n\x04runs\x18\x01 \x03(\x0b\x32\x11.clawplane.v1.Run\"I\n\x14ListExchangesRequest\x12\x12\n\x05\x61\x66ter\x18\x01 \x01(\x03H\x00\x88\x01\x01\x12\x13\n\x0btext_length\x18\x02 \x01(\x05\x42\x08\n\x06_after\"i\n\x15ListExchangesResponse\x12\x1f\n\x04runs\x18\x01 \x03(\x0b\x32\x11.clawplane.v1.Run\x12\x0f\n\x07through\x18\x02 \x01(\x03\x12\x10\n\x08has_more\x18\x03 \x01(\x08\x12\x0c\n\x04\x65nds\x18\x04 \x03(\x03\"\x12\n\x10SubscribeRequest\"\x80\x02\n\x11SubscribeResponse\x12\r\n\x05\x61\x66ter\x18\x01 \x01(\x03\x12\x0f\n\x07through\x18\x02 \x01(\x03\x12\x0b\n\x03ids\x18\x03 \x03(\x03\x12\x11\n\tdocuments\x18\x04 \x03(\x0c\x12\x15\n\rscope_indexes\x18\x05 \x03(\x05\x12\x35\n\x06scopes\x18\x06 \x03(\x0b\x32%.clawplane.v1.SubscribeResponse.Scope\x1a]\n\x05Scope\x12\x0c\n\x04type\x18\x01 \x01(\t\x12\x0f\n\x07profile\x18\x02 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x03 \x01(\t\x12\x13\n\x0bsession_key\x18\x04 \x01(\t\x12\x0e\n\x06run_id\x18\x05 \x01(\t\"P\n\x11OpenCursorRequest\x12)\n\x06\x66ilter\x18\x01 \x01(\x0b\x32\x19.clawplane.v1.EventFilter\x12\x10\n\x08\x61\x66ter_id\x18\x02 \x01(\x03\"^\n\x12OpenCursorResponse\x12)\n\x06\x66ilter\x18\x01 \x01(\x0b\x32\x19.clawplane.v1.EventFilter\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\x03\x12\r\n\x05reset\x18\x03 \x01(\x0c\"J\n\x0eReadLogRequest\x12)\n\x06\x66ilter\x18\x01 \x01(\x0b\x32\x19.clawplane.v1.EventFilter\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\x03\"k\n\x0fReadLogResponse\x12\x0f\n\x07through\x18\x01 \x01(\x03\x12\x0b\n\x03ids\x18\x02 \x03(\x03\x12\x11\n\tdocuments\x18\x03 \x03(\x0c\x12\'\n\x05\x61udit\x18\x04 \x03(\x0b\x32\x18.clawplane.v1.AuditEntry\"k\n\x12GetOpenWorkRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x13\n\x0bsession_key\x18\x02 \x01(\t\x12/\n\x0b\x65nded_after\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x8c\x02\n\x13GetOpenWorkResponse\x12\x1f\n\x04runs\x18\x01 \x03(\x0b\x32\x11.clawplane.v1.Run\x12\'\n\x07pending\x18\x02 \x03(\x0b\x32\x16.clawplane.v1.Approval\x12\x35\n\x05links\x18\x03 \x03(\x0b\x32&.clawplane.v1.GetOpenWorkResponse.Link\x12,\n\x08heard_at\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x1a\x46\n\x04Link\x12(\n\x08\x61pproval\x18\x01 \x01(\x0b\x32\x16.clawplane.v1.Approval\x12\x14\n\x0c\x66ollow_up_id\x18\x02 \x01(\t\"J\n\x13ListMessagesRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x13\n\x0bsession_key\x18\x02 \x01(\t\x12\r\n\x05limit\x18\x03 \x01(\x05\"o\n\x14ListMessagesResponse\x12+\n\x08messages\x18\x01 \x03(\x0b\x32\x19.clawplane.v1.ChatMessage\x12*\n\tfreshness\x18\x02 \x01(\x0b\x32\x17.clawplane.v1.Freshness\"L\n\x18ListHeardSessionsRequest\x12\x30\n\x05\x61sked\x18\x01 \x01(\x0b\x32!.clawplane.v1.ListSessionsRequest\"\x82\x01\n\x19ListHeardSessionsResponse\x12\'\n\x08sessions\x18\x01 \x03(\x0b\x32\x15.clawplane.v1.Session\x12\x10\n\x08has_more\x18\x02 \x01(\x08\x12*\n\tfreshness\x18\x03 \x01(\x0b\x32\x17.clawplane.v1.Freshness\"\x14\n\x12WatchTokensRequest\"\xa6\x01\n\x13WatchTokensResponse\x12\x37\n\x06grants\x18\x01 \x03(\x0b\x32\'.clawplane.v1.WatchTokensResponse.Grant\x1aV\n\x05Grant\x12\x0c\n\x04name\x18\x01 \x01(\t\x12 \n\x04role\x18\x02 \x01(\x0e\x32\x12.clawplane.v1.Role\x12\x0e\n\x06\x64igest\x18\x03 \x01(\t\x12\r\n\x05\x61gent\x18\x04 \x01(\t2\xa1\x08\n\nLogService\x12M\n\x06\x41ppend\x12\x1b.clawplane.v1.AppendRequest\x1a\x1c.clawplane.v1.AppendResponse\"\x04\xc0\xf3\x18\x01(\x01\x30\x01\x12\x46\n\x05Relay\x12\x1a.clawplane.v1.RelayRequest\x1a\x1b.clawplane.v1.RelayResponse\"\x04\xc0\xf3\x18\x01\x12T\n\tWatchRuns\x12\x1e.clawplane.v1.WatchRunsRequest\x1a\x1f.clawplane.v1.WatchRunsResponse\"\x04\xc0\xf3\x18\x01\x30\x01\x12L\n\x07GetRuns\x12\x1c.clawplane.v1.GetRunsRequest\x1a\x1d.clawplane.v1.GetRunsResponse\"\x04\xc0\xf3\x18\x01\x12^\n\rListExchanges\x12\".clawplane.v1.ListExchangesRequest\x1a#.clawplane.v1.ListExchangesResponse\"\x04\xc0\xf3\x18\x01\x12T\n\tSubscribe\x12\x1e.clawplane.v1.SubscribeRequest\x1a\x1f.clawplane.v1.SubscribeResponse\"\x04\xc0\xf3\x18\x01\x30\x01\x12U\n\nOpenCursor\x12\x1f.clawplane.v1.OpenCursorRequest\x1a .clawplane.v1.OpenCursorResponse\"\x04\xc0\xf3\x18\x01\x12L\n\x07ReadLog\x12\x1c.clawplane.v1.ReadLogRequest\x1a\x1d.clawplane.v1.ReadLogResponse\"\x04\xc0\xf3\x18\x01\x12X\n\x0bGetOpenWork\x12 .clawplane.v1.GetOpenWorkRequest\x1a!.clawplane.v1.GetOpenWorkResponse\"\x04\xc0\xf3\x18\x01\x12[\n\x0cListMessages\x12!.clawplane.v1.ListMessagesRequest\x1a\".clawplane.v1.ListMessagesResponse\"\x04\xc0\xf3\x18\x01\x12j\n\x11ListHeardSessions\x12&.clawplane.v1.ListHeardSessionsRequest\x1a\'.clawplane.v1.ListHeardSessionsResponse\"\x04\xc0\xf3\x18\x01\x12Z\n\x0bWatchTokens\x12 .clawplane.v1.WatchTokensRequest\x1a!.clawplane.v1.WatchTokensResponse\"\x04\xc0\xf3\x18\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -85,41 +85,41 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTEXCHANGESREQUEST']._serialized_start=796
   _globals['_LISTEXCHANGESREQUEST']._serialized_end=869
   _globals['_LISTEXCHANGESRESPONSE']._serialized_start=871
-  _globals['_LISTEXCHANGESRESPONSE']._serialized_end=962
-  _globals['_SUBSCRIBEREQUEST']._serialized_start=964
-  _globals['_SUBSCRIBEREQUEST']._serialized_end=982
-  _globals['_SUBSCRIBERESPONSE']._serialized_start=985
-  _globals['_SUBSCRIBERESPONSE']._serialized_end=1241
-  _globals['_SUBSCRIBERESPONSE_SCOPE']._serialized_start=1148
-  _globals['_SUBSCRIBERESPONSE_SCOPE']._serialized_end=1241
-  _globals['_OPENCURSORREQUEST']._serialized_start=1243
-  _globals['_OPENCURSORREQUEST']._serialized_end=1323
-  _globals['_OPENCURSORRESPONSE']._serialized_start=1325
-  _globals['_OPENCURSORRESPONSE']._serialized_end=1419
-  _globals['_READLOGREQUEST']._serialized_start=1421
-  _globals['_READLOGREQUEST']._serialized_end=1495
-  _globals['_READLOGRESPONSE']._serialized_start=1497
-  _globals['_READLOGRESPONSE']._serialized_end=1604
-  _globals['_GETOPENWORKREQUEST']._serialized_start=1606
-  _globals['_GETOPENWORKREQUEST']._serialized_end=1713
-  _globals['_GETOPENWORKRESPONSE']._serialized_start=1716
-  _globals['_GETOPENWORKRESPONSE']._serialized_end=1984
-  _globals['_GETOPENWORKRESPONSE_LINK']._serialized_start=1914
-  _globals['_GETOPENWORKRESPONSE_LINK']._serialized_end=1984
-  _globals['_LISTMESSAGESREQUEST']._serialized_start=1986
-  _globals['_LISTMESSAGESREQUEST']._serialized_end=2060
-  _globals['_LISTMESSAGESRESPONSE']._serialized_start=2062
-  _globals['_LISTMESSAGESRESPONSE']._serialized_end=2173
-  _globals['_LISTHEARDSESSIONSREQUEST']._serialized_start=2175
-  _globals['_LISTHEARDSESSIONSREQUEST']._serialized_end=2251
-  _globals['_LISTHEARDSESSIONSRESPONSE']._serialized_start=2254
-  _globals['_LISTHEARDSESSIONSRESPONSE']._serialized_end=2384
-  _globals['_WATCHTOKENSREQUEST']._serialized_start=2386
-  _globals['_WATCHTOKENSREQUEST']._serialized_end=2406
-  _globals['_WATCHTOKENSRESPONSE']._serialized_start=2409
-  _globals['_WATCHTOKENSRESPONSE']._serialized_end=2575
-  _globals['_WATCHTOKENSRESPONSE_GRANT']._serialized_start=2489
-  _globals['_WATCHTOKENSRESPONSE_GRANT']._serialized_end=2575
-  _globals['_LOGSERVICE']._serialized_start=2578
-  _globals['_LOGSERVICE']._serialized_end=3635
+  _globals['_LISTEXCHANGESRESPONSE']._serialized_end=976
+  _globals['_SUBSCRIBEREQUEST']._serialized_start=978
+  _globals['_SUBSCRIBEREQUEST']._serialized_end=996
+  _globals['_SUBSCRIBERESPONSE']._serialized_start=999
+  _globals['_SUBSCRIBERESPONSE']._serialized_end=1255
+  _globals['_SUBSCRIBERESPONSE_SCOPE']._serialized_start=1162
+  _globals['_SUBSCRIBERESPONSE_SCOPE']._serialized_end=1255
+  _globals['_OPENCURSORREQUEST']._serialized_start=1257
+  _globals['_OPENCURSORREQUEST']._serialized_end=1337
+  _globals['_OPENCURSORRESPONSE']._serialized_start=1339
+  _globals['_OPENCURSORRESPONSE']._serialized_end=1433
+  _globals['_READLOGREQUEST']._serialized_start=1435
+  _globals['_READLOGREQUEST']._serialized_end=1509
+  _globals['_READLOGRESPONSE']._serialized_start=1511
+  _globals['_READLOGRESPONSE']._serialized_end=1618
+  _globals['_GETOPENWORKREQUEST']._serialized_start=1620
+  _globals['_GETOPENWORKREQUEST']._serialized_end=1727
+  _globals['_GETOPENWORKRESPONSE']._serialized_start=1730
+  _globals['_GETOPENWORKRESPONSE']._serialized_end=1998
+  _globals['_GETOPENWORKRESPONSE_LINK']._serialized_start=1928
+  _globals['_GETOPENWORKRESPONSE_LINK']._serialized_end=1998
+  _globals['_LISTMESSAGESREQUEST']._serialized_start=2000
+  _globals['_LISTMESSAGESREQUEST']._serialized_end=2074
+  _globals['_LISTMESSAGESRESPONSE']._serialized_start=2076
+  _globals['_LISTMESSAGESRESPONSE']._serialized_end=2187
+  _globals['_LISTHEARDSESSIONSREQUEST']._serialized_start=2189
+  _globals['_LISTHEARDSESSIONSREQUEST']._serialized_end=2265
+  _globals['_LISTHEARDSESSIONSRESPONSE']._serialized_start=2268
+  _globals['_LISTHEARDSESSIONSRESPONSE']._serialized_end=2398
+  _globals['_WATCHTOKENSREQUEST']._serialized_start=2400
+  _globals['_WATCHTOKENSREQUEST']._serialized_end=2420
+  _globals['_WATCHTOKENSRESPONSE']._serialized_start=2423
+  _globals['_WATCHTOKENSRESPONSE']._serialized_end=2589
+  _globals['_WATCHTOKENSRESPONSE_GRANT']._serialized_start=2503
+  _globals['_WATCHTOKENSRESPONSE_GRANT']._serialized_end=2589
+  _globals['_LOGSERVICE']._serialized_start=2592
+  _globals['_LOGSERVICE']._serialized_end=3649
 # @@protoc_insertion_point(module_scope)

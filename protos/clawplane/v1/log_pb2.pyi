@@ -90,14 +90,16 @@ class ListExchangesRequest(_message.Message):
     def __init__(self, after: _Optional[int] = ..., text_length: _Optional[int] = ...) -> None: ...
 
 class ListExchangesResponse(_message.Message):
-    __slots__ = ("runs", "through", "has_more")
+    __slots__ = ("runs", "through", "has_more", "ends")
     RUNS_FIELD_NUMBER: _ClassVar[int]
     THROUGH_FIELD_NUMBER: _ClassVar[int]
     HAS_MORE_FIELD_NUMBER: _ClassVar[int]
+    ENDS_FIELD_NUMBER: _ClassVar[int]
     runs: _containers.RepeatedCompositeFieldContainer[_run_pb2.Run]
     through: int
     has_more: bool
-    def __init__(self, runs: _Optional[_Iterable[_Union[_run_pb2.Run, _Mapping]]] = ..., through: _Optional[int] = ..., has_more: _Optional[bool] = ...) -> None: ...
+    ends: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, runs: _Optional[_Iterable[_Union[_run_pb2.Run, _Mapping]]] = ..., through: _Optional[int] = ..., has_more: _Optional[bool] = ..., ends: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class SubscribeRequest(_message.Message):
     __slots__ = ()

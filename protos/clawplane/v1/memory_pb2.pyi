@@ -68,7 +68,7 @@ class SaveFactsResponse(_message.Message):
     def __init__(self, ids: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class ListFactsRequest(_message.Message):
-    __slots__ = ("space", "q", "entity", "kind", "since", "until", "include_superseded", "as_agent", "min_similarity", "limit", "page_token")
+    __slots__ = ("space", "q", "entity", "kind", "since", "until", "include_superseded", "as_agent", "min_similarity", "limit", "page_token", "newest_first")
     SPACE_FIELD_NUMBER: _ClassVar[int]
     Q_FIELD_NUMBER: _ClassVar[int]
     ENTITY_FIELD_NUMBER: _ClassVar[int]
@@ -80,6 +80,7 @@ class ListFactsRequest(_message.Message):
     MIN_SIMILARITY_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    NEWEST_FIRST_FIELD_NUMBER: _ClassVar[int]
     space: str
     q: str
     entity: str
@@ -91,7 +92,8 @@ class ListFactsRequest(_message.Message):
     min_similarity: float
     limit: int
     page_token: str
-    def __init__(self, space: _Optional[str] = ..., q: _Optional[str] = ..., entity: _Optional[str] = ..., kind: _Optional[str] = ..., since: _Optional[str] = ..., until: _Optional[str] = ..., include_superseded: _Optional[bool] = ..., as_agent: _Optional[str] = ..., min_similarity: _Optional[float] = ..., limit: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+    newest_first: bool
+    def __init__(self, space: _Optional[str] = ..., q: _Optional[str] = ..., entity: _Optional[str] = ..., kind: _Optional[str] = ..., since: _Optional[str] = ..., until: _Optional[str] = ..., include_superseded: _Optional[bool] = ..., as_agent: _Optional[str] = ..., min_similarity: _Optional[float] = ..., limit: _Optional[int] = ..., page_token: _Optional[str] = ..., newest_first: _Optional[bool] = ...) -> None: ...
 
 class ListFactsResponse(_message.Message):
     __slots__ = ("facts", "semantic", "note", "next_page_token")

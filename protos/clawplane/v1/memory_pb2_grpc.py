@@ -121,7 +121,7 @@ class MemoryServiceServicer:
 
     def ImportMemory(self, request, context):
         """Adds all of the records or none. Facts, entities and relationships that the space has already
-        stay as they are. Its description and types are replaced.
+        stay as they are. Its types are replaced, and so is its description if it is empty.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -89,12 +89,14 @@ class ConnectGatewayResponse(_message.Message):
     def __init__(self, gateway_url: _Optional[str] = ...) -> None: ...
 
 class CallOwlettoRequest(_message.Message):
-    __slots__ = ("tool", "arguments")
+    __slots__ = ("tool", "arguments", "space")
     TOOL_FIELD_NUMBER: _ClassVar[int]
     ARGUMENTS_FIELD_NUMBER: _ClassVar[int]
+    SPACE_FIELD_NUMBER: _ClassVar[int]
     tool: str
     arguments: bytes
-    def __init__(self, tool: _Optional[str] = ..., arguments: _Optional[bytes] = ...) -> None: ...
+    space: str
+    def __init__(self, tool: _Optional[str] = ..., arguments: _Optional[bytes] = ..., space: _Optional[str] = ...) -> None: ...
 
 class CallOwlettoResponse(_message.Message):
     __slots__ = ("text", "failed")

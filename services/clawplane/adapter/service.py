@@ -1,5 +1,6 @@
 """The adapter's RPC handlers. Most are a function of one runtime, in their noun's module."""
 
+import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
@@ -40,7 +41,7 @@ from clawplane.adapter.journal import Commons, Journal
 from clawplane.adapter.memory.agent_memory import AgentMemory
 from clawplane.adapter.memory.calls import WiringCalls
 from clawplane.adapter.memory.capture import Capture
-from clawplane.adapter.memory.config import set_up_space
+from clawplane.adapter.memory.config import check_gateways, set_up_space
 from clawplane.adapter.memory.wirings import Wirings
 from clawplane.adapter.outbox import Outbox
 from clawplane.adapter.prices import Prices
@@ -58,7 +59,7 @@ from clawplane.core.client import Client
 from clawplane.core.database import migrate, open_database
 from clawplane.core.files import exclusive
 from clawplane.core.server import Method, methods_of, serving
-from clawplane.core.tasks import Pulse, background
+from clawplane.core.tasks import Pulse, background, wait_at_most
 from clawplane.v1 import approval_pb2, budget_pb2, profile_pb2, status_pb2, trash_pb2
 from clawplane.v1.audit_pb2 import AuditEntry
 from clawplane.v1.dispatch_pb2 import ManageCronRequest, ManageCronResponse
@@ -112,6 +113,10 @@ async def running(options: Options, client: Client, address: str, key: str) -> A
         if options.gateway:
             await profiles.put(profiles.with_local_defaults(options.gateway))
 
+        check_gateways(
+            options.config.memory, {n: p.profile.kind for n, p in profiles.all().items()}
+        )
+
         def make_driver(profile: Profile, journal: Journal) -> Driver:
             if profile.is_gateway:
                 return GatewayDriver(profile, journal, device, options.unit)
@@ -151,10 +156,11 @@ async def running(options: Options, client: Client, address: str, key: str) -> A
                 gate.run(),
                 Enforcer(runtimes, commons, options.unit).run(),
                 capture.run(),
-                set_up_space(options.config.memory, client),
+                set_up_space(options.config.memory, client, tried := asyncio.Event()),
             )
         )
         await outbox.try_to_flush()  # so that a first request finds the profiles in the log
+        await wait_at_most(tried, 2)  # and a first fact its space
         yield port
 
 

@@ -1,6 +1,8 @@
 """`clawplane memory`."""
 
+import hashlib
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -126,6 +128,7 @@ def _print_fields(fields: Json, even: object = None) -> None:
 
 
 def _records(file: Path) -> Iterator[tuple[int, MemoryRecord]]:
+    seen: Counter[str] = Counter()
     for number, written in enumerate(read_text(file).split("\n"), 1):
         if written.strip():
             try:
@@ -135,6 +138,10 @@ def _records(file: Path) -> Iterator[tuple[int, MemoryRecord]]:
                     raise InvalidArgument('It is no record, such as {"fact": {"content": "…"}}.')
             except (msgspec.DecodeError, InvalidArgument) as error:
                 raise InvalidArgument(f"{file}, line {number}: {error}") from None
+            if record.HasField("fact") and not record.fact.key:  # so that it is added only once
+                digest = hashlib.sha256(record.SerializeToString()).hexdigest()[:32]
+                seen[digest] += 1
+                record.fact.key = f"{digest}-{seen[digest]}"
             yield number, record
 
 

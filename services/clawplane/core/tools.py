@@ -93,6 +93,7 @@ class ManageEntity(MemoryTool):
     entity_id: Name = ""
     entity_type: str = ""
     name: str = ""
+    slug: str = ""
     parent_id: Name = ""
     content: str = ""
     metadata: Json = {}
@@ -118,7 +119,7 @@ class ManageEntitySchema(MemoryTool):
     name: str = ""
     description: str = ""
     metadata_schema: Json = {}
-    is_symmetric: bool = False
+    is_symmetric: bool | msgspec.UnsetType = msgspec.UNSET
     inverse_type_slug: str = ""
     source_entity_type_slug: str = ""
     target_entity_type_slug: str = ""
@@ -163,7 +164,7 @@ class ScheduleMessage(Tool):
     every: Annotated[str, Meta(description="Such as 2h")] = ""
     cron: str = ""
     timezone: str = "UTC"
-    max_runs: Annotated[int, Meta(ge=1, le=50)] = 10
+    max_runs: Annotated[int, Meta(ge=1, le=31, description="It stops after 10 by default.")] = 10
 
 
 TOOLS: dict[str, type[Tool]] = {
@@ -175,12 +176,19 @@ TOOLS: dict[str, type[Tool]] = {
 }
 
 
-def offered(remembers: bool, has_others: bool) -> list[type[Tool]]:
-    """For an agent that has shared memory or not, and others to reach or not."""
+def offered(remembers: bool, has_others: bool, is_one: bool = True) -> list[type[Tool]]:
+    """For an agent that has shared memory or not, and others to reach or not.
+
+    A whole profile is not `is_one`, and so cannot send itself a message.
+    """
     return [
         tool
         for tool in TOOLS.values()
-        if (remembers if issubclass(tool, MemoryTool) else has_others or tool is ScheduleMessage)
+        if (
+            remembers
+            if issubclass(tool, MemoryTool)
+            else has_others or (is_one and tool is ScheduleMessage)
+        )
     ]
 
 

@@ -25,3 +25,8 @@ def words_of(text: str) -> str:
 def phrase(text: str) -> str:
     """For MATCH. It is a quoted string, so none of it is ever read as syntax."""
     return '"{}"'.format(words_of(text).replace('"', " ").replace("\0", " "))
+
+
+def slug_of(name: str) -> str:
+    """It keeps the letters of any script."""
+    return re.sub(r"[\s!-,./:-@\[-^`{-~-]+", "-", name.casefold()).strip("-")[:100].strip("-")

@@ -8,11 +8,10 @@ from clawplane.core.database import select, where
 from clawplane.core.errors import Conflict, InvalidArgument, NotFound
 from clawplane.core.paging import read_token, take_page, write_token
 from clawplane.core.validation import page_size
-from clawplane.core.words import phrase, words_of
+from clawplane.core.words import phrase, slug_of, words_of
 from clawplane.memory import schemas
 from clawplane.memory.contents import checked_object, checked_text
 from clawplane.memory.question import terms_of
-from clawplane.memory.schemas import slug_of
 from clawplane.memory.spaces import Visit
 from clawplane.v1 import entity_pb2 as pb
 from clawplane.v1.entity_pb2 import Entity
@@ -40,6 +39,11 @@ def require(visit: Visit, name: str, field: str) -> sqlite3.Row:
 
 
 def put_entity(visit: Visit, request: pb.PutEntityRequest) -> pb.PutEntityResponse:
+    if request.only_new and (old := identify(visit, request.entity)[0]):
+        raise Conflict(
+            f"There is such an entity already, with the id {old['id']}.",
+            remedy="Update it or, for a namesake, give a new slug.",
+        )
     return pb.PutEntityResponse(entity=put(visit, request.entity))
 
 
@@ -125,7 +129,7 @@ def identify(visit: Visit, entity: Entity) -> tuple[sqlite3.Row | None, str]:
     if same := select(visit.db, sql, visit.space, entity.name, kind).fetchone():
         return same, same["slug"]
     # "C" and "C++" have one stem, and so may a person and a company.
-    stem = slug_of(entity.name)[:80]
+    stem = slug_of(entity.name[:80])
     for slug in (stem, *(slug_of(f"{stem} {kind[:15]} {n or ''}") for n in range(100))):
         if slug and not slug.isdigit() and find(visit, slug) is None:
             return None, slug

@@ -56,6 +56,7 @@ class Question(NamedTuple):
     # Without the names of its authors, which every fact of theirs would fit.
     text: str
     terms: list[str]
+    names: list[str]
     authors: set[int]
     # Ranges of days since 1970, with both ends.
     periods: list[tuple[int, int]]
@@ -71,15 +72,18 @@ def read(query: str, authors_called: Callable[[str], set[int]], now_ms: int) -> 
     query = query[:MAX_LENGTH]
     terms = terms_of(query)
     called = {term: authors for term in terms if (authors := authors_called(term))}
-    text = query
-    if len(called) < len(terms):
-        terms = [term for term in terms if term not in called]
-        for name in called:
-            text = re.sub(rf"(?i)\b{re.escape(name)}(['\u2019]s)?\b", "", text)
+    # A name in lower case may be meant as the word that it also is.
+    names = [n for n in called if not re.search(rf"\b{re.escape(n)}\b", query)] * (
+        len(called) < len(terms)
+    )
+    text, terms = query, [term for term in terms if term not in names]
+    for name in names:
+        text = re.sub(rf"(?i)\b{re.escape(name)}(['\u2019]s)?\b", "", text)
     today = datetime.fromtimestamp(now_ms // 1000, UTC).date()
     return Question(
         text,
         terms,
+        list(called),
         set().union(*called.values()),
         [(_number(start), _number(end)) for start, end in _periods(query, today)],
         bool(_WHEN.match(query)),

@@ -1,7 +1,7 @@
 """Scores every fact of a space for a question.
 
 Each weight is about how much its evidence adds to the logarithm of a fact's odds of being wanted.
-They were fitted on five conversations of LoCoMo, and then rounded: see docs/memory.md.
+They were fitted on five conversations of LoCoMo, and then rounded: see docs/performance.md.
 """
 
 import math
@@ -70,13 +70,19 @@ class Ranking:
         self.scores[:-1] += _MEANING_OF_EPISODE * best[episodes]
         self.relevant |= close | (close & asks)[before]
 
-    def add_circumstances(self, question: Question) -> None:
+    def add_circumstances(self, question: Question, naming: Sequence[Places]) -> None:
+        """Takes the places that hold each of the authors' names."""
         index, scores = self._index, self.scores[:-1]
         scores += _ONLY_ASKS * (index["traits"] & ASKS > 0)
         if question.asks_when:
             scores += _SAYS_WHEN * (index["traits"] & TIMED > 0)
         if question.authors:
             theirs = np.isin(index["author"], list(question.authors))
+            # Where they take no part, their name is said of them, and not to them.
+            present = np.zeros_like(theirs)
+            present[index["episode"][theirs]] = True
+            for places in naming:
+                theirs[places] |= ~present[index["episode"][places]]
             scores += _AUTHOR * theirs
             self.relevant[:-1] |= theirs
         if question.periods:

@@ -19,6 +19,7 @@ from clawplane.v1.memory_pb2 import ListFactsRequest, ListFactsResponse
 from clawplane.v1.options_pb2 import ROLE_ADMIN
 
 _LEAST_SIMILARITY = 0.25
+_BY_TIME = 200
 _DAY_MS = 86_400_000
 
 
@@ -56,8 +57,10 @@ class Recall:
                 least = request.min_similarity if request.HasField("min_similarity") else None
                 cosines = index.products(vector / np.float32(SCALE))
                 ranking.add_meaning(cosines, _LEAST_SIMILARITY if least is None else least)
-            ranking.add_circumstances(asked)
-            places = ranking.best(wanted, count)
+            ranking.add_circumstances(asked, [index.holding(visit, name) for name in asked.names])
+            places = ranking.best(wanted, _BY_TIME if request.newest_first else count)
+            if request.newest_first:
+                places = top(places, index["time"][places], count)
         else:
             places = top(np.flatnonzero(wanted), index["time"][wanted], count)
         return ListFactsResponse(

@@ -4,6 +4,7 @@ import sqlite3
 
 from clawplane.core.database import select
 from clawplane.core.errors import InvalidArgument, NotFound
+from clawplane.core.words import slug_of
 from clawplane.memory import entities, schemas
 from clawplane.memory.spaces import Visit
 from clawplane.v1 import entity_pb2 as pb
@@ -94,12 +95,12 @@ def _resolve(visit: Visit, asked: Relationship) -> tuple[MemoryType, sqlite3.Row
     """One relationship has one stored form, by whichever end or name it is asked for."""
     source = entities.require(visit, asked.source, "from")
     target = entities.require(visit, asked.target, "to")
-    slug = schemas.slug_of(asked.type)
+    slug = slug_of(asked.type)
     if not schemas.find(visit, pb.SORT_RELATIONSHIP, slug) and (
         inverted := next((kind for kind in schemas.each(visit) if kind.inverse == slug), None)
     ):
         return inverted, target, source
     kind = schemas.find_or_make(visit, pb.SORT_RELATIONSHIP, asked.type)
-    if kind.symmetric and source["slug"] > target["slug"]:
+    if kind.symmetric and visit.db.execute(_SAME, (target["id"], source["id"], slug)).fetchone():
         return kind, target, source
     return kind, source, target

@@ -7,6 +7,7 @@ import msgspec
 
 from clawplane.core.errors import Conflict, InvalidArgument, NotFound, TooLarge
 from clawplane.core.openclaw import Json
+from clawplane.core.words import slug_of
 from clawplane.memory.contents import checked_object
 from clawplane.memory.spaces import Visit
 from clawplane.v1 import entity_pb2 as pb
@@ -17,11 +18,6 @@ _MOST_TYPES = 500
 _MOST_RULES = 100
 _SLOW_KEYWORDS = re.compile(rb'"(pattern|patternProperties|\$ref|\$dynamicRef|\$recursiveRef)":')
 _TABLES = {pb.SORT_ENTITY: "entities", pb.SORT_RELATIONSHIP: "relationships"}
-
-
-def slug_of(name: str) -> str:
-    """It keeps the letters of any script."""
-    return re.sub(r"[\s!-,./:-@\[-^`{-~-]+", "-", name.casefold()).strip("-")[:100]
 
 
 def put_type(visit: Visit, request: pb.PutTypeRequest) -> pb.PutTypeResponse:
@@ -119,6 +115,10 @@ def _check_values(values: Json, schema: Json, slug: str) -> None:
         place = "".join(f".{key}" for key in error.absolute_path)
         message = f"metadata{place} does not fit the type {slug}: {error.message[:300]}."
         raise InvalidArgument(message, field="metadata") from None
+    except OverflowError:
+        raise InvalidArgument(
+            "metadata has a number that is too large.", field="metadata"
+        ) from None
     except (Unresolvable, RecursionError):
         message = f"The schema of {slug} has a reference that leads nowhere."
         raise InvalidArgument(message, field="metadata") from None

@@ -96,11 +96,12 @@ class Memory:
             response.semantic = not note
             return response
 
-        space, asked = await self._visit(
-            request, lambda visit: (visit.space, self._recalling().understand(visit, request.q))
+        any_facts, asked = await self._visit(
+            request,
+            lambda visit: (visit.holds("facts"), self._recalling().understand(visit, request.q)),
         )
         # Looking at an empty space is no reason to fetch a model.
-        vector = await self._embedding.vector_of(asked.text) if space else None
+        vector = await self._embedding.vector_of(asked.text) if any_facts else None
         return await self._visit(request, answer)
 
     async def forget_fact(self, request: pb.ForgetFactRequest) -> pb.ForgetFactResponse:

@@ -4,7 +4,7 @@ import re
 import sqlite3
 from typing import NamedTuple
 
-from clawplane.core.callers import Caller
+from clawplane.core.callers import SYSTEM, Caller
 from clawplane.core.errors import Forbidden, InvalidArgument, TooLarge
 from clawplane.v1.memory_pb2 import ListSpacesResponse, Space
 from clawplane.v1.options_pb2 import ROLE_ADMIN
@@ -20,6 +20,10 @@ class Visit(NamedTuple):
     db: sqlite3.Connection
     space: int
     caller: Caller
+
+    def holds(self, table: str) -> bool:
+        sql = f"SELECT 1 FROM {table} WHERE space = ? LIMIT 1"
+        return bool(self.db.execute(sql, (self.space,)).fetchone())
 
     def sees(self, owner: str | None, audience: str | None) -> bool:
         if owner is None or self.caller.role == ROLE_ADMIN:
@@ -56,12 +60,17 @@ def description_of(visit: Visit) -> Space:
 
 
 def describe(visit: Visit, space: Space) -> None:
-    visit.db.execute(
+    """Only the config file changes a space that holds anything, or says which is the default."""
+    db = visit.db
+    if visit.caller.name == SYSTEM.name:
+        db.execute("UPDATE spaces SET public = 0 WHERE is_default")
+        db.execute("UPDATE spaces SET is_default = (id = ?)", (visit.space,))
+    elif visit.holds("facts") or visit.holds("entities"):
+        return
+    db.execute(
         "UPDATE spaces SET title = ?, description = ?, public = ? WHERE id = ?",
         (space.title, space.description, space.public, visit.space),
     )
-    if space.default:
-        visit.db.execute("UPDATE spaces SET is_default = (id = ?)", (visit.space,))
 
 
 def _space(name: str, title: str, description: str, public: int) -> Space:

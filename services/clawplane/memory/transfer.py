@@ -1,6 +1,5 @@
 """A whole space, out and in."""
 
-import hashlib
 import sqlite3
 from collections.abc import Iterator
 
@@ -93,8 +92,6 @@ def _take_entity(visit: Visit, entity: Entity) -> bool:
 
 def _take_fact(visit: Visit, fact: pb.Fact, supersedes_key: str) -> bool:
     fact.ClearField("supersedes")
-    # So that a file which was written by hand can be imported again too.
-    fact.key = fact.key or hashlib.sha256(fact.SerializeToString()).hexdigest()[:32]
     fact.saved_by = fact.saved_by or visit.caller.name
     fact.author = fact.author or fact.saved_by
     if supersedes_key:

@@ -28,7 +28,7 @@ def list_exchanges(db: sqlite3.Connection, request: ListExchangesRequest) -> Lis
     ).fetchall()
     through = ended[-1][0] if len(ended) == _PAGE else through
     page = ListExchangesResponse(through=through, has_more=through < head)
-    for _, profile, run_id in ended:
+    for end, profile, run_id in ended:
         run, *span = runs.require(db, profile, run_id)
         if not run.message:
             row = db.execute(_REPORTED, (run.session_key, profile, *span, run_id)).fetchone()
@@ -36,4 +36,5 @@ def list_exchanges(db: sqlite3.Connection, request: ListExchangesRequest) -> Lis
         run.message, run.text = run.message[: request.text_length], run.text[: request.text_length]
         if run.message and run.text:
             page.runs.append(run)
+            page.ends.append(end)
     return page

@@ -72,7 +72,8 @@ def send_later(tx: Transaction, letter: Letter, when: Timing, max_runs: int) -> 
         raise Forbidden(fault)
     jobs.write(tx, letter.order.text_id, letter.text)
     order, most = replace(letter.order, chain=chain), max_runs if when.cron or when.every_ms else 1
-    return schedules.save(tx, _schedule(tx, schedule_id, order, when, most, "Message"))
+    schedule = _schedule(tx, schedule_id, order, when, most, "Message")
+    return schedules.save(tx, replace(schedule, delete_after_run=True))
 
 
 def cancel(tx: Transaction, job_id: str) -> None:

@@ -136,9 +136,9 @@ class Schedule(Record, frozen=True):
     # Of each outcome, in the enum's order.
     counts: tuple[int, ...] = (0, 0, 0, 0)
     last_job_id: str = ""
+    delete_after_run: bool = False
     # For OpenClaw Studio's routes.
     description: str = ""
-    delete_after_run: bool = False
 
     @property
     def lists(self) -> tuple[str, ...]:

@@ -98,6 +98,9 @@ async def test_the_table_sets_the_space_up_and_a_restart_undoes_no_change(start_
         assert (await api.post("entity-set", type="depot", name="No date"))[0] == 400
     async with start_plane(config=tmp_path / "lobu.toml") as api:
         assert (await api.get("memory/entities/oslo"))["entity"]["name"] == "Oslo East"
+    async with start_plane() as api:
+        after = (await api.get("memory/spaces"))["spaces"]
+        assert [(s["default"], s["public"]) for s in after] == [(True, False), (False, False)]
 
     assert (space["name"], space["title"], space["public"], space["default"]) == (
         "north",

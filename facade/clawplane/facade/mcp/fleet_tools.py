@@ -4,14 +4,15 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from clawplane.core import tools
-from clawplane.core.errors import Forbidden, InvalidArgument
+from clawplane.core.errors import Forbidden, InvalidArgument, TooLarge
 from clawplane.core.openclaw import Json
 from clawplane.facade.mcp.acting import Acting
-from clawplane.v1 import agent_pb2, job_pb2
+from clawplane.v1 import agent_pb2, job_pb2, schedule_pb2
 
 # Under the minute after which MCP clients give up.
 _WAIT_MS = 45_000
 _MOST_LISTED = 200
+_MOST_SCHEDULES = 50
 
 
 async def _list(acting: Acting, asked: tools.ListAgents) -> Json:
@@ -59,8 +60,12 @@ async def _schedule(acting: Acting, asked: tools.ScheduleMessage) -> Json:
         "maxRuns": asked.max_runs,
         "thread": acting.caller.session_key * own,
     }
-    made = await acting.call(job_pb2.MessageAgentRequest, fields)
-    return {"schedule_id": made["scheduleId"]}
+    query = {"agentId": fields["targetAgentId"], "limit": _MOST_SCHEDULES}
+    if (await acting.call(schedule_pb2.ListSchedulesRequest, query))["nextPageToken"]:
+        raise TooLarge(f"That agent has over {_MOST_SCHEDULES} schedules already.")
+    made = {"id": (await acting.call(job_pb2.MessageAgentRequest, fields))["scheduleId"]}
+    schedule = (await acting.call(schedule_pb2.GetScheduleRequest, made))["schedule"]
+    return {"schedule_id": made["id"], "runs": schedule["maxRuns"], "next": schedule["nextTimes"]}
 
 
 async def _envelope(acting: Acting, target: str, checked: bool = True) -> Json:

@@ -5,6 +5,7 @@ from typing import Any
 from clawplane.core import tools
 from clawplane.core.errors import InvalidArgument, NotFound
 from clawplane.core.openclaw import Json
+from clawplane.core.words import slug_of
 from clawplane.facade.mcp.acting import Acting
 from clawplane.v1 import entity_pb2, memory_pb2
 
@@ -52,8 +53,15 @@ async def _search(acting: Acting, asked: tools.SearchKnowledge) -> Json:
 
 async def _read(acting: Acting, asked: tools.ReadKnowledge) -> Json:
     if asked.content_ids:
-        found = [await acting.call(memory_pb2.GetFactRequest, {"id": n}) for n in asked.content_ids]
-        return {"content": [_shown(each["fact"]) for each in found]}
+        found, missing = [], []
+        for n in asked.content_ids:
+            try:
+                found.append(
+                    _shown((await acting.call(memory_pb2.GetFactRequest, {"id": n}))["fact"])
+                )
+            except NotFound as error:
+                missing.append(error.message)
+        return {"content": found} | ({"note": " ".join(missing)} if missing else {})
     wanted = {
         "q": asked.query,
         "entity": str(asked.entity_id),
@@ -62,11 +70,9 @@ async def _read(acting: Acting, asked: tools.ReadKnowledge) -> Json:
         "until": asked.until,
         "includeSuperseded": asked.include_superseded,
         "pageToken": str(asked.offset),
+        "newestFirst": asked.sort_by == "date",
     }
-    page = await _facts(acting, wanted, asked.limit)
-    if asked.sort_by == "date":
-        page["content"].sort(key=lambda fact: fact["occurred_at"], reverse=True)
-    return page
+    return await _facts(acting, wanted, asked.limit)
 
 
 async def _facts(acting: Acting, wanted: Json, limit: int, length: int | None = None) -> Json:
@@ -101,7 +107,7 @@ def _shown(fact: Json, length: int | None = None) -> Json:
 
 async def _manage_entity(acting: Acting, asked: tools.ManageEntity) -> Any:
     named, metadata = {"entity": str(asked.entity_id)}, asked.metadata or None
-    entity = {
+    entity: Json = {
         "type": asked.entity_type,
         "parent": str(asked.parent_id) or None,
         "metadata": metadata,
@@ -119,6 +125,8 @@ async def _manage_entity(acting: Acting, asked: tools.ManageEntity) -> Any:
                 entity["id"] = (await acting.call(entity_pb2.GetEntityRequest, named))["entity"][
                     "id"
                 ]
+            else:
+                entity |= {"slug": asked.slug, "onlyNew": True}
             entity |= {"name": asked.name, "content": asked.content or None}
             return await acting.call(entity_pb2.PutEntityRequest, entity)
         case "list":
@@ -150,13 +158,16 @@ async def _manage_schema(acting: Acting, asked: tools.ManageEntitySchema) -> Any
     listed = [kind for kind in listed if kind["sort"] == key["sort"]]
     if asked.action == "list":
         return {"types": listed}
-    kind = next((kind for kind in listed if kind["slug"] == asked.slug.lower()), None)
+    kind = next((kind for kind in listed if kind["slug"] == slug_of(asked.slug)), None)
     if kind is None and asked.action != "create":
         raise NotFound(f"There is no {asked.schema_type} {asked.slug!r}.")
     if asked.action in ("get", "list_rules"):
         return {"type": kind}
     kind = kind or {**key, "rules": []}
-    rule = {"source": asked.source_entity_type_slug, "target": asked.target_entity_type_slug}
+    rule = {
+        "source": slug_of(asked.source_entity_type_slug),
+        "target": slug_of(asked.target_entity_type_slug),
+    }
     if asked.action.endswith("_rule"):
         if not all(rule.values()):
             raise InvalidArgument("Give source_entity_type_slug and target_entity_type_slug.")
@@ -169,7 +180,7 @@ async def _manage_schema(acting: Acting, asked: tools.ManageEntitySchema) -> Any
         "symmetric": asked.is_symmetric,
         "inverse": asked.inverse_type_slug,
     }
-    kind |= {name: value for name, value in changes.items() if value}
+    kind |= {name: value for name, value in changes.items() if value or value is False}
     return await acting.call(entity_pb2.PutTypeRequest, kind)
 
 

@@ -69,7 +69,7 @@ class Toolbox:
         if (tool := tools.TOOLS.get(name)) is None or tool not in self._offered(wired.wiring):
             raise NotFound(f"{caller.agent or caller.name} has no tool {name[:100]!r}.")
         if wired.outside and issubclass(tool, tools.MemoryTool):
-            return await self._pass_on(name, arguments)
+            return await self._pass_on(name, arguments, wired.wiring.space)
         try:
             asked = msgspec.convert(arguments, tool, strict=False)
         except msgspec.ValidationError as error:
@@ -79,10 +79,14 @@ class Toolbox:
         )
         return msgspec.json.encode(await _HANDLERS[tool](acting, asked)).decode(), False
 
-    async def _pass_on(self, name: str, arguments: Json) -> tuple[str, bool]:
-        if self._space or arguments.get("private"):
+    async def _pass_on(self, name: str, arguments: Json, space: str) -> tuple[str, bool]:
+        if self._space not in ("", space) or arguments.get("private"):
             raise Unsupported("The outside endpoint has no private facts, and no other spaces.")
-        request = CallOwlettoRequest(tool=name, arguments=msgspec.json.encode(arguments))
+        if name == tools.SaveKnowledge.tool:
+            arguments["author"] = self._caller.agent
+        request = CallOwlettoRequest(
+            tool=name, space=space, arguments=msgspec.json.encode(arguments)
+        )
         answer = await self._client.call(request, CallOwlettoResponse)
         return answer.text, answer.failed
 
@@ -95,6 +99,10 @@ class Toolbox:
         return await self._client.call(request, GetWiringResponse)
 
     def _offered(self, wiring: Wiring) -> list[type[tools.Tool]]:
-        offered = tools.offered(wiring.memory == Wiring.MEMORY_SHARED, bool(wiring.may_message))
+        offered = tools.offered(
+            wiring.memory == Wiring.MEMORY_SHARED,
+            bool(wiring.may_message),
+            "/" in self._caller.agent,
+        )
         writes = self._caller.agent or self._caller.role >= ROLE_OPERATOR
         return [tool for tool in offered if writes or not tool.changes]

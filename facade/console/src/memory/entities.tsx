@@ -81,8 +81,8 @@ export function EntityForm({ space, old }: { space: string; old?: Entity }) {
       id: old?.id,
       name: name.value,
       type: type.value,
-      // A name that is taken means that entity, whose notes an empty field must not erase.
-      content: old ? content.value : content.value || undefined,
+      content: content.value,
+      onlyNew: !old,
     });
   return (
     <FormDialog title={old ? "Edit this entity" : "New entity"} submit="Save" onSubmit={save}>

@@ -3,6 +3,7 @@
 import { useSignal } from "@preact/signals";
 import { intent, type Request, read } from "../api/http";
 import type { GetWiringResponse as Wired } from "../api/schema";
+import { findProfile } from "../state/fleet";
 import { can } from "../state/link";
 import { useResource } from "../state/resource";
 import { Button } from "../ui/buttons";
@@ -58,7 +59,7 @@ export function Wiring({ profile, agentId }: { profile: string; agentId?: string
               toggle(title, text, !!wired[key], (on) => ({ [key]: on })),
             )}
           <Setting title="Space and reach" text={`${space} ${reach}`}>
-            {editable && (
+            {editable && !(agentId && findProfile(profile)?.kind === "openclaw") && (
               <Button onClick={() => openDialog(<Reach wired={wired} change={change} />)}>
                 Change
               </Button>

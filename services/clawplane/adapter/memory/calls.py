@@ -9,6 +9,7 @@ import msgspec
 from clawplane.adapter import gateway_config
 from clawplane.adapter.memory.agent_memory import AgentMemory
 from clawplane.adapter.memory.capture import Capture
+from clawplane.adapter.memory.config import ONE_TOKEN, reaches
 from clawplane.adapter.memory.mcp_client import call_tool
 from clawplane.adapter.runtime import UNREACHABLE, Runtime
 from clawplane.adapter.runtimes import Runtimes
@@ -52,6 +53,8 @@ class WiringCalls:
         agent_id = scope.partition("/")[2]
         if agent_id and all(agent.agent_id.lower() != agent_id for agent in runtime.journal.agents):
             raise NotFound(f"There is no agent {scope}.", field="agentId")
+        if agent_id and runtime.profile.kind == "openclaw" and reaches(request.wiring):
+            raise InvalidArgument(ONE_TOKEN, remedy="Set them for its profile.", field="agentId")
         await self._wirings.change(scope, request.wiring)
         if self._wirings.any_captures():
             await self._capture.start_here()  # so that the very next exchange is saved
@@ -87,7 +90,9 @@ class WiringCalls:
         outside, arguments = self._wirings.config.outside, msgspec.json.decode(request.arguments)
         if outside is None:
             raise Unsupported("MEMORY_URL is not set.")
-        outcome = await call_tool(*outside, request.tool, arguments, _OUTSIDE_SECONDS)
+        outcome = await call_tool(
+            *outside.at(request.space), request.tool, arguments, _OUTSIDE_SECONDS
+        )
         return pb.CallOwlettoResponse(text=outcome.text, failed=outcome.failed)
 
     def _scope(self, profile: str, agent: str) -> tuple[Runtime, str]:

@@ -24,8 +24,9 @@ from clawplane.v1.wiring_pb2 import Wiring
 
 logger = logging.getLogger(__name__)
 
+CAPTURED = "observation"
+
 _LENGTH = 2000
-_KIND = "observation"
 _OUTSIDE_SECONDS = 30
 _SILENT = ("HEARTBEAT_OK", "NO_REPLY")
 
@@ -36,9 +37,9 @@ class Capture:
         self._run = database.run
         self._client = client
         self._unit = unit
+        self._delays = backoff(0.25, 30)
 
     async def run(self) -> None:
-        delays = backoff(0.25, 30)
         while True:
             changed = self._wirings.changed.next()
             try:
@@ -48,7 +49,7 @@ class Capture:
                     await self._keep(None)
                     await changed.wait()
             except PlaneError as error:
-                if (delay := next(delays)) > 5:
+                if (delay := next(self._delays)) > 5:
                     logger.warning("Exchanges will be saved later: %s", error)
                 await asyncio.sleep(delay * self._unit)
 
@@ -71,8 +72,11 @@ class Capture:
                 while more:
                     request = ListExchangesRequest(after=cursor, text_length=_LENGTH)
                     page = await self._client.call(request, ListExchangesResponse)
-                    for run in page.runs:
+                    for run, end in zip(page.runs, page.ends, strict=True):
                         await self._save(run)
+                        if self._wirings.config.outside:  # which would save a repeat again
+                            await self._keep(end)
+                    self._delays = backoff(0.25, 30)
                     cursor, more = page.through, page.has_more
                     await self._keep(cursor)
 
@@ -91,8 +95,15 @@ class Capture:
     async def _store(self, run: Run, agent: str, wiring: Wiring) -> None:
         if outside := self._wirings.config.outside:
             content = f"User: {run.message}\nAssistant: {run.text}"
-            arguments = {"content": content, "semantic_type": _KIND, "metadata": {"agent": agent}}
-            saved = await call_tool(*outside, "save_knowledge", arguments, _OUTSIDE_SECONDS)
+            arguments = {
+                "content": content,
+                "semantic_type": CAPTURED,
+                "author": agent,
+                "metadata": {},
+            }
+            saved = await call_tool(
+                *outside.at(wiring.space), "save_knowledge", arguments, _OUTSIDE_SECONDS
+            )
             if saved.failed:
                 raise (PlaneError if saved.answered else ServiceUnavailable)(saved.text[:300])
             return
@@ -105,7 +116,7 @@ class Capture:
                 key=f"{run.profile}/{run.run_id}"[-1000:] + f"/{role}",
                 content=text,
                 author=author,
-                kind=_KIND,
+                kind=CAPTURED,
                 thread=f"{run.profile}/{run.session_key}"[:1000],
                 occurred_at=run.started_at,
                 **readers,  # type: ignore[arg-type]

@@ -24,6 +24,8 @@ T = TypeVar("T")
 MOST_RECALLED = 20
 SPACE = "[a-z0-9][a-z0-9_-]{0,63}"
 
+ONE_TOKEN = "A gateway's agents share one token, and so one space and one list of whom to message."
+
 _AT_ONCE = 1000
 _Space = Annotated[str, msgspec.Meta(pattern=f"^{SPACE}$")]
 _OWLETTO, _NATIVE = "@lobu/owletto-openclaw", "@openclaw/native-memory"
@@ -82,6 +84,9 @@ class Outside(NamedTuple):
     def origin(self) -> str:
         return "{0.scheme}://{0.netloc}".format(urlsplit(self.url))
 
+    def at(self, space: str) -> "Outside":
+        return self._replace(url=f"{self.origin}/mcp/{space}") if space else self
+
     def __repr__(self) -> str:
         return f"Outside({self.origin!r})"
 
@@ -109,29 +114,22 @@ def read(path: Path, tables: Mapping[str, Any], environ: Mapping[str, str]) -> M
     ).items():
         place = f"{path}, [agents.{name}]"
         agent = _convert({k: v for k, v in keys.items() if k not in _LOBU_KEYS}, _Agent, place)
-        address = (agent.runtime or f"managed/{name}").lower()
+        address = (agent.runtime or f"managed/{name}").lower().removesuffix("/*")
         if address in agents:
             raise Misconfigured(f"{place}: another agent's runtime is {address} too.")
         agents[address] = _wiring(agent, place, has_plugin=bool(on or outside))
-    records = []
-    if on and not outside:
-        space = Space(
-            title=on.name,
-            description=on.description,
-            public=on.visibility == "public",
-            default=True,
-        )
-        records = [MemoryRecord(space=space)]
-        records += seeds.read(path.parent, on.models, on.data)
-    return MemoryConfig(usual, agents, outside, records)
+    space = Space(title=on.name, description=on.description) if on else Space()
+    space.public = bool(on and on.visibility == "public")
+    records = seeds.read(path.parent, on.models, on.data) if on and not outside else []
+    return MemoryConfig(usual, agents, outside, [MemoryRecord(space=space), *records])
 
 
-async def set_up_space(config: MemoryConfig, client: Client) -> None:
+async def set_up_space(config: MemoryConfig, client: Client, tried: asyncio.Event) -> None:
     """The memory service may start after us."""
     for start in range(0, len(config.records), _AT_ONCE):
         records = config.records[start : start + _AT_ONCE]
-        request = ImportMemoryRequest(space=config.usual.space, records=records)
-        for delay in backoff(0.1, 5):
+        request = ImportMemoryRequest(space=config.usual.space or "default", records=records)
+        for delay in backoff(0.1, 1):
             try:
                 await client.call(request, ImportMemoryResponse)
                 break
@@ -139,7 +137,22 @@ async def set_up_space(config: MemoryConfig, client: Client) -> None:
                 if not error.temporary:
                     logger.error("[memory.owletto] did not set its space up: %s", error.message)
                     return
-                await asyncio.sleep(delay)
+            finally:
+                tried.set()
+            await asyncio.sleep(delay)
+
+
+def check_gateways(config: MemoryConfig, kinds: Mapping[str, str]) -> None:
+    """Takes the kind of each profile."""
+    for scope, wiring in config.agents.items():
+        profile, _, agent_id = scope.partition("/")
+        if agent_id and kinds.get(profile) == "openclaw" and reaches(wiring):
+            remedy = f'Set them where runtime = "{profile}/*", which stands for all its agents.'
+            raise Misconfigured(f"The config file, at {scope}: {ONE_TOKEN}", remedy=remedy)
+
+
+def reaches(wiring: Wiring) -> bool:
+    return bool(wiring.space or any(wiring.may_message))
 
 
 def fault_in(patterns: Iterable[str]) -> str:
@@ -151,7 +164,7 @@ def _wiring(agent: _Agent, place: str, has_plugin: bool) -> Wiring:
     """An agent's own `pluginsConfig` replaces the default whole."""
     if fault := fault_in(agent.may_message):
         raise Misconfigured(f"{place}: may_message {fault}")
-    wiring = Wiring(space=agent.space, may_message=agent.may_message or [""])
+    wiring = Wiring(space=agent.space, may_message=agent.may_message)
     settings = _Settings(has_plugin, has_plugin)
     if agent.plugins is not None:
         chosen = (p for p in agent.plugins.plugins if p.slot == "memory" and p.enabled)
@@ -175,8 +188,7 @@ def _outside(environ: Mapping[str, str], org: str) -> Outside | None:
             "MEMORY_URL must be an http or https URL, with no password in it.",
             remedy="Unset it to use Clawplane's own memory. A token goes in MEMORY_TOKEN.",
         )
-    outside = Outside(url, environ.get("MEMORY_TOKEN", "").strip())
-    return outside._replace(url=f"{outside.origin}/mcp/{org}") if org else outside
+    return Outside(url, environ.get("MEMORY_TOKEN", "").strip()).at(org)
 
 
 def _convert(value: object, shape: type[T], place: str) -> T:

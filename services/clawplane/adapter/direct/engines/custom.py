@@ -1,5 +1,6 @@
 """Claw3D's direct seam, and any server that copies OpenAI's chat completions."""
 
+import logging
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeVar
@@ -15,11 +16,18 @@ from clawplane.adapter.roster import id_for
 from clawplane.adapter.trouble import Trouble
 from clawplane.core.openclaw import Json
 
+logger = logging.getLogger(__name__)
+
 T = TypeVar("T")
 
 _NO_STREAMS = re.compile(
     r"\bstream(ing)?\b.{0,20}(not (yet )?(supported|implemented)|unsupported|must be false)"
     r"|(n't|not|un) ?support(ed)?\b.{0,20}\bstream(ing)?\b|non-streaming"
+)
+_NO_TOOLS = re.compile(
+    r"(n't|not|un) ?(support|recogni|allow|permit|known|expected).{0,60}\btool"
+    r"|--jinja|--enable-auto"
+    r"|\btool.{0,60}(n't|not|un) ?(support|recogni|allow|permit|implement)"
 )
 
 
@@ -123,7 +131,8 @@ class Custom(ModelLoop):
         before, said = len(self._refused), str(failure).lower()
         # llama.cpp's refusal is a 500, which from an orchestrator may follow its work.
         refusals = (400, 422, 501, *[500] * self.is_only_a_model())
-        if prompt.tools and failure.status in refusals and "tool" in said:
+        if prompt.tools and failure.status in refusals and _NO_TOOLS.search(said):
+            logger.warning("%s takes no tools, and is asked without them.", prompt.model.id)
             self._toolless.add(prompt.model.id)
             return True
         if failure.status in (400, 422, 501):

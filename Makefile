@@ -15,7 +15,7 @@ CONSOLE := facade/console
 SCHEMA := $(CONSOLE)/src/api/schema.ts
 CONSOLE_FILES := $(filter-out $(SCHEMA),$(shell find $(CONSOLE)/src -type f)) $(CONSOLE)/package-lock.json
 
-.PHONY: run test test-console test-real test-llama test-install test-compose lint format protos bench lock
+.PHONY: run test test-console test-real test-llama test-faults test-install test-compose lint format protos bench lock
 
 # Extra arguments go in ARGS, as in: make run ARGS="--port 8000"
 run: .venv/.run
@@ -28,7 +28,7 @@ test-console: .venv/.test
 	$(BIN)/pytest -m 'console and not real' $(ARGS)
 
 test-real: .venv/.claude-code
-test-real test-install test-llama: test-%: .venv/.test
+test-real test-install test-llama test-faults: test-%: .venv/.test
 	$(BIN)/pytest -m $* $(ARGS)
 
 test-compose: .venv/.test

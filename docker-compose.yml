@@ -5,6 +5,7 @@ x-environment: &environment
   CLAWPLANE_ADAPTER: adapter:7783
   CLAWPLANE_SCHEDULER: scheduler:7784
   CLAWPLANE_MEMORY: memory:7785
+  CLAWPLANE_CHANNELS: channels:7786
   CLAWPLANE_FACADE: http://facade:7780
   # Whichever service starts first makes the key.
   CLAWPLANE_KEY_FILE: /keys/internal-key
@@ -71,6 +72,14 @@ services:
       <<: *healthcheck
       test: python -c "import socket; socket.create_connection(('127.0.0.1', 7784))"
 
+  channels:
+    <<: *service
+    command: [serve, channels]
+    volumes: ["channels:/data", "keys:/keys"]
+    healthcheck:
+      <<: *healthcheck
+      test: python -c "import socket; socket.create_connection(('127.0.0.1', 7786))"
+
   # It has no password, so only the scheduler is on its network.
   redis:
     image: ${REDIS_IMAGE:-redis:7.4-alpine}
@@ -108,5 +117,6 @@ volumes:
   projection:
   memory:
   adapter:
+  channels:
   facade:
   keys:

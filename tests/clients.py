@@ -207,6 +207,24 @@ class Api:
         text = body["result"]["content"][0]["text"]
         return text if body["result"].get("isError") else json.loads(text)
 
+    async def deliveries(self, count, **query):
+        """Waits until there are that many, and returns them, newest first."""
+
+        async def probe():
+            return (
+                len(found := await self.pages("deliveries", "deliveries", **query)) == count
+                and found
+            )
+
+        return await until(probe)
+
+    async def messages_sent(self):
+        """Of all jobs, oldest first."""
+        return [job["message"] for job in reversed(await self.pages("jobs", "jobs"))]
+
+    async def alerts(self):
+        return [alert["key"] for alert in (await self.get("alerts"))["alerts"]]
+
     async def head(self):
         return (await self.get("summary"))["summary"]["outboxHead"]
 

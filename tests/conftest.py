@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from clawplane.cli import hosting
+from tests.chats import fake_of
 from tests.clients import Api
 from tests.fakes.gateway import FakeGateway
 from tests.fakes.model_server import ModelServer
@@ -150,3 +151,33 @@ async def gateway(request, real_gateway):
     else:
         async with FakeGateway(protocol) as fake:
             yield fake
+
+
+@pytest.fixture
+async def platform(request, unit):
+    """A fake chat platform, whose limits nothing may have broken by the end."""
+    async with fake_of(getattr(request, "param", "telegram-polling"), unit) as platform:
+        yield platform
+    assert platform.violations == []
+
+
+@pytest.fixture
+def start_chat(start_plane, platform, tmp_path):
+    """Runs a plane with a connection to the platform. `more` goes into the config file."""
+
+    @contextlib.asynccontextmanager
+    async def start(more="", gateway=None, **config):
+        (file := tmp_path / "clawplane.toml").write_text(platform.toml(**config) + more)
+        async with start_plane(config=file) as api:
+            platform.plane_url = api.url
+            if gateway:
+                await api.attach(gateway)
+            yield api
+
+    return start
+
+
+@pytest.fixture
+async def chat(start_chat, fake):
+    async with start_chat(gateway=fake) as api:
+        yield api

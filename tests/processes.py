@@ -38,7 +38,7 @@ class Machine:
             "CLAWPLANE_ADDRESS": f"127.0.0.1:{self.grpc_port}",
             **{
                 f"CLAWPLANE_{name}": f"127.0.0.1:{free_port()}"
-                for name in ("PROJECTION", "ADAPTER", "SCHEDULER", "MEMORY")
+                for name in ("PROJECTION", "ADAPTER", "SCHEDULER", "MEMORY", "CHANNELS")
             },
         }
         self._started = []

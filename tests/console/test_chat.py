@@ -1,5 +1,4 @@
 import base64
-import json
 import re
 import uuid
 
@@ -7,6 +6,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.browser import button, choose, field, link, say, submit
+from tests.chats import saying
 from tests.fakes import model
 from tests.runtimes import REAL, on
 from tests.waiting import until
@@ -30,11 +30,6 @@ if a < b:
     print("<b>")
 ```
 """
-
-
-def saying(text):
-    """A gateway may take runs of spaces out of a message."""
-    return "@say " + json.dumps(text).replace("  ", r"\u0020\u0020")
 
 
 def new_chat(profile="openclaw"):

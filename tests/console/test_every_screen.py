@@ -46,9 +46,15 @@ CONTRAST = """() => {
 
 
 @pytest.fixture
-async def screens(api, fake):
+def api(chat):
+    return chat
+
+
+@pytest.fixture
+async def screens(api, fake, platform):
     """The address of each, with a text that it shows once it has loaded."""
-    await api.attach(fake)
+    platform.fault("refuse")
+    await platform.say("Hi", platform.stranger)
     skill = fake.home / ".openclaw/skills/weather/SKILL.md"
     skill.parent.mkdir(parents=True)
     skill.touch()
@@ -92,6 +98,7 @@ async def screens(api, fake):
         "/usage": "By model",
         "/search?q=scripted": "Hello from the",
         "/settings": "Connected",
+        "/settings/channels": "was not delivered",
         "/settings/browser": "Signed in as",
         "/nowhere": "Go to the fleet",
     }
@@ -171,8 +178,7 @@ async def test_an_operator_is_not_offered_an_admins_controls(api, visit, screens
     }
 
 
-async def test_by_keyboard_alone(api, visit, fake):
-    await api.attach(fake)
+async def test_by_keyboard_alone(visit):
     page = await visit()
     keys = page.keyboard
 

@@ -29,6 +29,7 @@ ABOVE_VIEWER = {
         *("SetSchedule", "RemoveSchedule", "RunSchedule", "PauseFleet", "ResumeFleet"),
         *("SaveFacts", "ForgetFact", "PutEntity", "DeleteEntity", "PutType", "DeleteType"),
         *("PutRelationship", "DeleteRelationship"),
+        *("PairSender", "RemoveSender", "RetryDelivery", "DismissAlert"),
     },
     "admin": {
         *("DeleteAgent", "RestoreAgent", "TrashAgentState", "RestoreAgentState"),
@@ -228,7 +229,9 @@ async def test_every_change_is_audited_with_who_made_it(api, tokens):
         "method": "health",
         "profile": "none",
         **NO_ITEMS,
-        **dict.fromkeys(("entity", "type", "from", "to", "slug"), "NONE!"),
+        **dict.fromkeys(
+            ("entity", "type", "from", "to", "slug", "code", "connection", "sender"), "NONE!"
+        ),
         "sort": "entity",
         "decision": "deny",
         "role": "viewer",
@@ -239,7 +242,9 @@ async def test_every_change_is_audited_with_who_made_it(api, tokens):
     }
     for rpc in changes:
         request = codec.from_json(
-            fields | ({"id": 1} if rpc.name in ("ForgetFact", "PutEntity") else {}), rpc.request
+            fields
+            | ({"id": 1} if rpc.name in ("ForgetFact", "PutEntity", "RetryDelivery") else {}),
+            rpc.request,
         ).SerializeToString()
         await api.channel.unary_unary(rpc.path)(
             request, metadata=tuple(bearer(tokens[4][1]).items())
@@ -297,7 +302,9 @@ async def test_no_response_event_or_log_line_holds_a_secret(api, fake, tokens, c
     ):
         call = api.channel.unary_unary(rpc.path)(
             codec.from_json(
-                fields | ({"id": 1} if rpc.name in ("ForgetFact", "PutEntity") else {}), rpc.request
+                fields
+                | ({"id": 1} if rpc.name in ("ForgetFact", "PutEntity", "RetryDelivery") else {}),
+                rpc.request,
             ).SerializeToString(),
             metadata=api.metadata,
         )

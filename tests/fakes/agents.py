@@ -59,7 +59,7 @@ class FakeAgents:
         payload = handler(**params)
         return None if method in self.unanswered else payload
 
-    def _chat_send(self, sessionKey, message, idempotencyKey, deliver=False):
+    def _chat_send(self, sessionKey, message, idempotencyKey, deliver=False, attachments=()):
         key = (sessionKey if ":" in sessionKey else f"agent:main:{sessionKey}").lower()
         if (agent := key.split(":")[1]) not in self.management.ids:
             raise Refusal(f'Agent "{agent}" no longer exists in configuration')

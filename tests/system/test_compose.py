@@ -14,7 +14,7 @@ from tests.waiting import free_port
 
 pytestmark = [pytest.mark.compose, pytest.mark.smoke, pytest.mark.timeout(600)]
 
-SERVICES = ("projection", "memory", "adapter", "scheduler", "redis", "facade")
+SERVICES = ("projection", "memory", "adapter", "scheduler", "redis", "channels", "facade")
 
 
 @pytest.fixture

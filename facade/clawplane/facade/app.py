@@ -14,14 +14,16 @@ from starlette.responses import Response
 from starlette.types import ASGIApp
 
 from clawplane.core import codec
+from clawplane.core.chats import WEBHOOK_PATH
 from clawplane.core.errors import ServiceUnavailable
 from clawplane.core.rpcs import RPCS
 from clawplane.core.server import as_plane_error
-from clawplane.facade import console, openapi, signin
+from clawplane.facade import console, openapi, signin, webhooks
 from clawplane.facade.access import Access
 from clawplane.facade.as_runtime import AsRuntime, Endpoint
 from clawplane.facade.door import LONG_SECONDS, Door, admit
 from clawplane.facade.hub import Hub
+from clawplane.facade.lobu.routes import Lobu
 from clawplane.facade.mcp.endpoint import Mcp
 from clawplane.facade.requests import address_of, query_of, read_request, while_connected
 from clawplane.facade.responses import HEADERS, error_response, json_response
@@ -37,7 +39,9 @@ from clawplane.v1.status_pb2 import GetSummaryRequest, GetSummaryResponse
 _MAX_CACHED = 64
 
 
-def create_app(door: Door, hub: Hub, access: Access, tokens: Tokens, mcp: Mcp) -> FastAPI:
+def create_app(
+    door: Door, hub: Hub, access: Access, tokens: Tokens, mcp: Mcp, lobu: Lobu
+) -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     endpoints = _Endpoints(door, hub, access, tokens)
 
@@ -52,11 +56,13 @@ def create_app(door: Door, hub: Hub, access: Access, tokens: Tokens, mcp: Mcp) -
     add("GET", "/healthz", _healthy)
     add("POST", "/mcp", mcp.post)
     add("POST", "/mcp/{space}", mcp.post)
+    for verb in ("GET", "POST"):
+        add(verb, WEBHOOK_PATH + "/{connection}", partial(webhooks.receive, door.client))
     add("POST", signin.PATH, partial(signin.sign_in, access))
     add("DELETE", signin.PATH, signin.sign_out)
     app.router.add_route("/", console.page)
     app.router.add_route("/assets/{name}", console.asset)
-    for verb, path, endpoint in AsRuntime(door.client, access).routes():
+    for verb, path, endpoint in (*AsRuntime(door.client, access).routes(), *lobu.routes()):
         app.router.add_route(path, endpoint, [verb])  # type: ignore[arg-type]
     app.add_exception_handler(HTTPException, _no_such_route)
     app.add_middleware(signin.SignInLink, access=access)
@@ -103,7 +109,7 @@ class _Endpoints:
         return json_response(_openapi_document())
 
     async def ready(self, request: Request) -> Response:
-        """Ready means that our services answer. Runs go on without memory, or another runtime."""
+        """Ready means that our services answer. Runs go on without memory, chats or a runtime."""
         try:
             async with asyncio.timeout(2):
                 await self._client.call(ListProfilesRequest(), ListProfilesResponse)

@@ -7,6 +7,7 @@ import msgspec
 
 from clawplane.core.errors import InvalidArgument, PlaneError, Unsupported
 from clawplane.core.openclaw import Json
+from clawplane.core.words import added_to
 from clawplane.v1.run_pb2 import Run
 
 _ROLES = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant"}
@@ -93,13 +94,8 @@ class Completion:
         return self._delta({"role": "assistant", "content": ""})
 
     def growth(self, key: str, text: str) -> bytes:
-        """Takes the whole text so far. A stream cannot take back what an agent has rewritten."""
-        text, before = text.strip(), self._sent[key]
-        if text.startswith(before):
-            piece = text[len(before) :]
-        else:
-            piece = "" if text in before else f"\n\n{text}"
-        if not piece:
+        """Takes the whole text so far."""
+        if not (piece := added_to(self._sent[key], text := text.strip())):
             return b""
         self._sent[key] = text
         return self._delta({key: piece})

@@ -63,20 +63,26 @@ async def while_connected(receive: Receive, work: Coroutine[Any, Any, T]) -> T:
 
 
 async def read_body(request: Request, name: str) -> dict[str, Any]:
-    too_large = TooLarge(
-        f"The body must be at most {MAX_REQUEST_BYTES // 2**20} MiB.", field="body"
-    )
-    if int(request.headers.get("content-length", 0)) > MAX_REQUEST_BYTES:
+    body = await read_bytes(request, MAX_REQUEST_BYTES)
+    try:
+        fields = msgspec.json.decode(body.decode("utf-8-sig"))
+    except (ValueError, RecursionError):
+        raise InvalidArgument("Invalid JSON payload.", field="body") from None
+    if not isinstance(fields, dict):
+        raise InvalidArgument(f"Invalid {name} payload.", field="body")
+    return fields
+
+
+async def read_bytes(request: Request, most: int) -> bytes:
+    too_large = TooLarge(f"The body must be at most {most // 2**20} MiB.", field="body")
+    if int(request.headers.get("content-length", 0)) > most:
         raise too_large
     body = bytearray()
     try:
         async for chunk in request.stream():
             body += chunk
-            if len(body) > MAX_REQUEST_BYTES:
+            if len(body) > most:
                 raise too_large
-        fields = msgspec.json.decode(body.decode("utf-8-sig"))
-    except (ValueError, RecursionError, ClientDisconnect):
-        raise InvalidArgument("Invalid JSON payload.", field="body") from None
-    if not isinstance(fields, dict):
-        raise InvalidArgument(f"Invalid {name} payload.", field="body")
-    return fields
+    except ClientDisconnect:
+        raise InvalidArgument("The body was cut short.", field="body") from None
+    return bytes(body)

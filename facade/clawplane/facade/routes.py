@@ -13,6 +13,7 @@ from clawplane.v1 import (
     approval_pb2,
     audit_pb2,
     budget_pb2,
+    channel_pb2,
     cron_pb2,
     entity_pb2,
     event_pb2,
@@ -195,6 +196,15 @@ ROUTES = (
     _read("wiring", wiring_pb2.GetWiringRequest),
     _intent("wiring-set", wiring_pb2.SetWiringRequest),
     _intent("memory-connect", wiring_pb2.ConnectGatewayRequest),
+    # Channels
+    _read("connections", channel_pb2.ListConnectionsRequest),
+    _read("senders", channel_pb2.ListSendersRequest),
+    _intent("sender-pair", channel_pb2.PairSenderRequest),
+    _intent("sender-remove", channel_pb2.RemoveSenderRequest),
+    _read("deliveries", channel_pb2.ListDeliveriesRequest),
+    _intent("delivery-retry", channel_pb2.RetryDeliveryRequest),
+    _read("alerts", channel_pb2.ListAlertsRequest),
+    _intent("alert-dismiss", channel_pb2.DismissAlertRequest),
     # Studio's schedules, and skills
     _read("cron", cron_pb2.ListCronJobsRequest, Envelope.PAYLOAD),
     _intent("cron-add", cron_pb2.AddCronJobRequest),

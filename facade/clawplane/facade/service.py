@@ -17,6 +17,7 @@ from clawplane.facade.app import create_app
 from clawplane.facade.door import Door
 from clawplane.facade.grpc_listener import serving_grpc
 from clawplane.facade.hub import Hub
+from clawplane.facade.lobu.routes import Lobu
 from clawplane.facade.mcp.endpoint import Mcp
 from clawplane.facade.tokens import Tokens
 
@@ -45,12 +46,13 @@ async def running(options: Options, client: Client) -> AsyncIterator[int]:
             await tokens.refresh(client)
         tokens.current = True
     mcp = Mcp(client, access, options.key)
+    lobu = Lobu(client, access, tokens, 2 * options.heartbeat_seconds)
     async with (
         background(
             hub.follow_forever(), hub.beat_forever(), tokens.follow_forever(client), mcp.run()
         ),
         serving_grpc(door, access, options.grpc_address) as grpc_port,
-        _serving_http(create_app(door, hub, access, tokens, mcp), options.http_socket),
+        _serving_http(create_app(door, hub, access, tokens, mcp, lobu), options.http_socket),
     ):
         try:
             yield grpc_port

@@ -24,9 +24,10 @@ _sym_db = _symbol_database.Default()
 
 from clawplane.v1 import cron_pb2 as clawplane_dot_v1_dot_cron__pb2
 from clawplane.v1 import options_pb2 as clawplane_dot_v1_dot_options__pb2
+from clawplane.v1 import schedule_pb2 as clawplane_dot_v1_dot_schedule__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x63lawplane/v1/dispatch.proto\x12\x0c\x63lawplane.v1\x1a\x17\x63lawplane/v1/cron.proto\x1a\x1a\x63lawplane/v1/options.proto\"\x13\n\x11WatchFleetRequest\"\xd6\x04\n\x12WatchFleetResponse\x12\x0f\n\x07\x64\x65\x66\x61ult\x18\x01 \x01(\t\x12@\n\x08profiles\x18\x02 \x03(\x0b\x32..clawplane.v1.WatchFleetResponse.ProfilesEntry\x12:\n\x05holds\x18\x03 \x03(\x0b\x32+.clawplane.v1.WatchFleetResponse.HoldsEntry\x12>\n\x07\x64\x65leted\x18\x04 \x03(\x0b\x32-.clawplane.v1.WatchFleetResponse.DeletedEntry\x12:\n\x05stops\x18\x05 \x03(\x0b\x32+.clawplane.v1.WatchFleetResponse.StopsEntry\x1aN\n\x07Profile\x12\x0c\n\x04hold\x18\x01 \x01(\t\x12\x10\n\x08max_jobs\x18\x02 \x01(\x05\x12\x10\n\x08has_cron\x18\x03 \x01(\x08\x12\x11\n\tagent_ids\x18\x04 \x03(\t\x1aY\n\rProfilesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x37\n\x05value\x18\x02 \x01(\x0b\x32(.clawplane.v1.WatchFleetResponse.Profile:\x02\x38\x01\x1a,\n\nHoldsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a.\n\x0c\x44\x65letedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x03:\x02\x38\x01\x1a,\n\nStopsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xa2\x01\n\x10StartRunsRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x30\n\x04runs\x18\x02 \x03(\x0b\x32\".clawplane.v1.StartRunsRequest.Run\x1aK\n\x03Run\x12\x0e\n\x06job_id\x18\x01 \x01(\t\x12\x0e\n\x06run_id\x18\x02 \x01(\t\x12\x13\n\x0bsession_key\x18\x03 \x01(\t\x12\x0f\n\x07message\x18\x04 \x01(\t\"3\n\x11StartRunsResponse\x12\x0c\n\x04held\x18\x01 \x03(\t\x12\x10\n\x08repeated\x18\x02 \x03(\t\"\x98\x03\n\x11ManageCronRequest\x12;\n\x0elist_cron_jobs\x18\x01 \x01(\x0b\x32!.clawplane.v1.ListCronJobsRequestH\x00\x12\x37\n\x0c\x61\x64\x64_cron_job\x18\x02 \x01(\x0b\x32\x1f.clawplane.v1.AddCronJobRequestH\x00\x12\x37\n\x0crun_cron_job\x18\x03 \x01(\x0b\x32\x1f.clawplane.v1.RunCronJobRequestH\x00\x12=\n\x0fremove_cron_job\x18\x04 \x01(\x0b\x32\".clawplane.v1.RemoveCronJobRequestH\x00\x12J\n\x16remove_agent_cron_jobs\x18\x05 \x01(\x0b\x32(.clawplane.v1.RemoveAgentCronJobsRequestH\x00\x12\x41\n\x11restore_cron_jobs\x18\x06 \x01(\x0b\x32$.clawplane.v1.RestoreCronJobsRequestH\x00\x42\x06\n\x04\x63\x61ll\"&\n\x12ManageCronResponse\x12\x10\n\x08response\x18\x01 \x01(\x0c\x32\x9e\x02\n\x0f\x44ispatchService\x12W\n\nWatchFleet\x12\x1f.clawplane.v1.WatchFleetRequest\x1a .clawplane.v1.WatchFleetResponse\"\x04\xc0\xf3\x18\x02\x30\x01\x12V\n\tStartRuns\x12\x1e.clawplane.v1.StartRunsRequest\x1a\x1f.clawplane.v1.StartRunsResponse\"\x08\xc0\xf3\x18\x02\xd0\xf3\x18(\x12Z\n\nManageCron\x12\x1f.clawplane.v1.ManageCronRequest\x1a .clawplane.v1.ManageCronResponse\"\t\xc0\xf3\x18\x02\xd0\xf3\x18\xec\x04\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x63lawplane/v1/dispatch.proto\x12\x0c\x63lawplane.v1\x1a\x17\x63lawplane/v1/cron.proto\x1a\x1a\x63lawplane/v1/options.proto\x1a\x1b\x63lawplane/v1/schedule.proto\"\x13\n\x11WatchFleetRequest\"\xa0\x05\n\x12WatchFleetResponse\x12\x0f\n\x07\x64\x65\x66\x61ult\x18\x01 \x01(\t\x12@\n\x08profiles\x18\x02 \x03(\x0b\x32..clawplane.v1.WatchFleetResponse.ProfilesEntry\x12:\n\x05holds\x18\x03 \x03(\x0b\x32+.clawplane.v1.WatchFleetResponse.HoldsEntry\x12>\n\x07\x64\x65leted\x18\x04 \x03(\x0b\x32-.clawplane.v1.WatchFleetResponse.DeletedEntry\x12:\n\x05stops\x18\x05 \x03(\x0b\x32+.clawplane.v1.WatchFleetResponse.StopsEntry\x12\x13\n\x0b\x63onnections\x18\x06 \x03(\t\x12\x33\n\tschedules\x18\x07 \x03(\x0b\x32 .clawplane.v1.SetScheduleRequest\x1aN\n\x07Profile\x12\x0c\n\x04hold\x18\x01 \x01(\t\x12\x10\n\x08max_jobs\x18\x02 \x01(\x05\x12\x10\n\x08has_cron\x18\x03 \x01(\x08\x12\x11\n\tagent_ids\x18\x04 \x03(\t\x1aY\n\rProfilesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x37\n\x05value\x18\x02 \x01(\x0b\x32(.clawplane.v1.WatchFleetResponse.Profile:\x02\x38\x01\x1a,\n\nHoldsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a.\n\x0c\x44\x65letedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x03:\x02\x38\x01\x1a,\n\nStopsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xba\x01\n\x10StartRunsRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x30\n\x04runs\x18\x02 \x03(\x0b\x32\".clawplane.v1.StartRunsRequest.Run\x1a\x63\n\x03Run\x12\x0e\n\x06job_id\x18\x01 \x01(\t\x12\x0e\n\x06run_id\x18\x02 \x01(\t\x12\x13\n\x0bsession_key\x18\x03 \x01(\t\x12\x0f\n\x07message\x18\x04 \x01(\t\x12\x16\n\x0e\x61ttachment_ids\x18\x05 \x03(\t\"3\n\x11StartRunsResponse\x12\x0c\n\x04held\x18\x01 \x03(\t\x12\x10\n\x08repeated\x18\x02 \x03(\t\"\x98\x03\n\x11ManageCronRequest\x12;\n\x0elist_cron_jobs\x18\x01 \x01(\x0b\x32!.clawplane.v1.ListCronJobsRequestH\x00\x12\x37\n\x0c\x61\x64\x64_cron_job\x18\x02 \x01(\x0b\x32\x1f.clawplane.v1.AddCronJobRequestH\x00\x12\x37\n\x0crun_cron_job\x18\x03 \x01(\x0b\x32\x1f.clawplane.v1.RunCronJobRequestH\x00\x12=\n\x0fremove_cron_job\x18\x04 \x01(\x0b\x32\".clawplane.v1.RemoveCronJobRequestH\x00\x12J\n\x16remove_agent_cron_jobs\x18\x05 \x01(\x0b\x32(.clawplane.v1.RemoveAgentCronJobsRequestH\x00\x12\x41\n\x11restore_cron_jobs\x18\x06 \x01(\x0b\x32$.clawplane.v1.RestoreCronJobsRequestH\x00\x42\x06\n\x04\x63\x61ll\"&\n\x12ManageCronResponse\x12\x10\n\x08response\x18\x01 \x01(\x0c\x32\x9e\x02\n\x0f\x44ispatchService\x12W\n\nWatchFleet\x12\x1f.clawplane.v1.WatchFleetRequest\x1a .clawplane.v1.WatchFleetResponse\"\x04\xc0\xf3\x18\x02\x30\x01\x12V\n\tStartRuns\x12\x1e.clawplane.v1.StartRunsRequest\x1a\x1f.clawplane.v1.StartRunsResponse\"\x08\xc0\xf3\x18\x02\xd0\xf3\x18(\x12Z\n\nManageCron\x12\x1f.clawplane.v1.ManageCronRequest\x1a .clawplane.v1.ManageCronResponse\"\t\xc0\xf3\x18\x02\xd0\xf3\x18\xec\x04\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -47,30 +48,30 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DISPATCHSERVICE'].methods_by_name['StartRuns']._serialized_options = b'\300\363\030\002\320\363\030('
   _globals['_DISPATCHSERVICE'].methods_by_name['ManageCron']._loaded_options = None
   _globals['_DISPATCHSERVICE'].methods_by_name['ManageCron']._serialized_options = b'\300\363\030\002\320\363\030\354\004'
-  _globals['_WATCHFLEETREQUEST']._serialized_start=98
-  _globals['_WATCHFLEETREQUEST']._serialized_end=117
-  _globals['_WATCHFLEETRESPONSE']._serialized_start=120
-  _globals['_WATCHFLEETRESPONSE']._serialized_end=718
-  _globals['_WATCHFLEETRESPONSE_PROFILE']._serialized_start=409
-  _globals['_WATCHFLEETRESPONSE_PROFILE']._serialized_end=487
-  _globals['_WATCHFLEETRESPONSE_PROFILESENTRY']._serialized_start=489
-  _globals['_WATCHFLEETRESPONSE_PROFILESENTRY']._serialized_end=578
-  _globals['_WATCHFLEETRESPONSE_HOLDSENTRY']._serialized_start=580
-  _globals['_WATCHFLEETRESPONSE_HOLDSENTRY']._serialized_end=624
-  _globals['_WATCHFLEETRESPONSE_DELETEDENTRY']._serialized_start=626
-  _globals['_WATCHFLEETRESPONSE_DELETEDENTRY']._serialized_end=672
-  _globals['_WATCHFLEETRESPONSE_STOPSENTRY']._serialized_start=674
-  _globals['_WATCHFLEETRESPONSE_STOPSENTRY']._serialized_end=718
-  _globals['_STARTRUNSREQUEST']._serialized_start=721
-  _globals['_STARTRUNSREQUEST']._serialized_end=883
-  _globals['_STARTRUNSREQUEST_RUN']._serialized_start=808
-  _globals['_STARTRUNSREQUEST_RUN']._serialized_end=883
-  _globals['_STARTRUNSRESPONSE']._serialized_start=885
-  _globals['_STARTRUNSRESPONSE']._serialized_end=936
-  _globals['_MANAGECRONREQUEST']._serialized_start=939
-  _globals['_MANAGECRONREQUEST']._serialized_end=1347
-  _globals['_MANAGECRONRESPONSE']._serialized_start=1349
-  _globals['_MANAGECRONRESPONSE']._serialized_end=1387
-  _globals['_DISPATCHSERVICE']._serialized_start=1390
-  _globals['_DISPATCHSERVICE']._serialized_end=1676
+  _globals['_WATCHFLEETREQUEST']._serialized_start=127
+  _globals['_WATCHFLEETREQUEST']._serialized_end=146
+  _globals['_WATCHFLEETRESPONSE']._serialized_start=149
+  _globals['_WATCHFLEETRESPONSE']._serialized_end=821
+  _globals['_WATCHFLEETRESPONSE_PROFILE']._serialized_start=512
+  _globals['_WATCHFLEETRESPONSE_PROFILE']._serialized_end=590
+  _globals['_WATCHFLEETRESPONSE_PROFILESENTRY']._serialized_start=592
+  _globals['_WATCHFLEETRESPONSE_PROFILESENTRY']._serialized_end=681
+  _globals['_WATCHFLEETRESPONSE_HOLDSENTRY']._serialized_start=683
+  _globals['_WATCHFLEETRESPONSE_HOLDSENTRY']._serialized_end=727
+  _globals['_WATCHFLEETRESPONSE_DELETEDENTRY']._serialized_start=729
+  _globals['_WATCHFLEETRESPONSE_DELETEDENTRY']._serialized_end=775
+  _globals['_WATCHFLEETRESPONSE_STOPSENTRY']._serialized_start=777
+  _globals['_WATCHFLEETRESPONSE_STOPSENTRY']._serialized_end=821
+  _globals['_STARTRUNSREQUEST']._serialized_start=824
+  _globals['_STARTRUNSREQUEST']._serialized_end=1010
+  _globals['_STARTRUNSREQUEST_RUN']._serialized_start=911
+  _globals['_STARTRUNSREQUEST_RUN']._serialized_end=1010
+  _globals['_STARTRUNSRESPONSE']._serialized_start=1012
+  _globals['_STARTRUNSRESPONSE']._serialized_end=1063
+  _globals['_MANAGECRONREQUEST']._serialized_start=1066
+  _globals['_MANAGECRONREQUEST']._serialized_end=1474
+  _globals['_MANAGECRONRESPONSE']._serialized_start=1476
+  _globals['_MANAGECRONRESPONSE']._serialized_end=1514
+  _globals['_DISPATCHSERVICE']._serialized_start=1517
+  _globals['_DISPATCHSERVICE']._serialized_end=1803
 # @@protoc_insertion_point(module_scope)

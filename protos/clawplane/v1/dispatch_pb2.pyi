@@ -1,5 +1,6 @@
 from clawplane.v1 import cron_pb2 as _cron_pb2
 from clawplane.v1 import options_pb2 as _options_pb2
+from clawplane.v1 import schedule_pb2 as _schedule_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -13,7 +14,7 @@ class WatchFleetRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class WatchFleetResponse(_message.Message):
-    __slots__ = ("default", "profiles", "holds", "deleted", "stops")
+    __slots__ = ("default", "profiles", "holds", "deleted", "stops", "connections", "schedules")
     class Profile(_message.Message):
         __slots__ = ("hold", "max_jobs", "has_cron", "agent_ids")
         HOLD_FIELD_NUMBER: _ClassVar[int]
@@ -58,26 +59,32 @@ class WatchFleetResponse(_message.Message):
     HOLDS_FIELD_NUMBER: _ClassVar[int]
     DELETED_FIELD_NUMBER: _ClassVar[int]
     STOPS_FIELD_NUMBER: _ClassVar[int]
+    CONNECTIONS_FIELD_NUMBER: _ClassVar[int]
+    SCHEDULES_FIELD_NUMBER: _ClassVar[int]
     default: str
     profiles: _containers.MessageMap[str, WatchFleetResponse.Profile]
     holds: _containers.ScalarMap[str, str]
     deleted: _containers.ScalarMap[str, int]
     stops: _containers.ScalarMap[str, str]
-    def __init__(self, default: _Optional[str] = ..., profiles: _Optional[_Mapping[str, WatchFleetResponse.Profile]] = ..., holds: _Optional[_Mapping[str, str]] = ..., deleted: _Optional[_Mapping[str, int]] = ..., stops: _Optional[_Mapping[str, str]] = ...) -> None: ...
+    connections: _containers.RepeatedScalarFieldContainer[str]
+    schedules: _containers.RepeatedCompositeFieldContainer[_schedule_pb2.SetScheduleRequest]
+    def __init__(self, default: _Optional[str] = ..., profiles: _Optional[_Mapping[str, WatchFleetResponse.Profile]] = ..., holds: _Optional[_Mapping[str, str]] = ..., deleted: _Optional[_Mapping[str, int]] = ..., stops: _Optional[_Mapping[str, str]] = ..., connections: _Optional[_Iterable[str]] = ..., schedules: _Optional[_Iterable[_Union[_schedule_pb2.SetScheduleRequest, _Mapping]]] = ...) -> None: ...
 
 class StartRunsRequest(_message.Message):
     __slots__ = ("profile", "runs")
     class Run(_message.Message):
-        __slots__ = ("job_id", "run_id", "session_key", "message")
+        __slots__ = ("job_id", "run_id", "session_key", "message", "attachment_ids")
         JOB_ID_FIELD_NUMBER: _ClassVar[int]
         RUN_ID_FIELD_NUMBER: _ClassVar[int]
         SESSION_KEY_FIELD_NUMBER: _ClassVar[int]
         MESSAGE_FIELD_NUMBER: _ClassVar[int]
+        ATTACHMENT_IDS_FIELD_NUMBER: _ClassVar[int]
         job_id: str
         run_id: str
         session_key: str
         message: str
-        def __init__(self, job_id: _Optional[str] = ..., run_id: _Optional[str] = ..., session_key: _Optional[str] = ..., message: _Optional[str] = ...) -> None: ...
+        attachment_ids: _containers.RepeatedScalarFieldContainer[str]
+        def __init__(self, job_id: _Optional[str] = ..., run_id: _Optional[str] = ..., session_key: _Optional[str] = ..., message: _Optional[str] = ..., attachment_ids: _Optional[_Iterable[str]] = ...) -> None: ...
     PROFILE_FIELD_NUMBER: _ClassVar[int]
     RUNS_FIELD_NUMBER: _ClassVar[int]
     profile: str

@@ -208,20 +208,22 @@ class ApprovalExpired(_message.Message):
     def __init__(self, id: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
 
 class JobChanged(_message.Message):
-    __slots__ = ("job_id", "kind", "session_key", "state", "attempts", "error")
+    __slots__ = ("job_id", "kind", "session_key", "state", "attempts", "error", "deliver_to")
     JOB_ID_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     SESSION_KEY_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     ATTEMPTS_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
+    DELIVER_TO_FIELD_NUMBER: _ClassVar[int]
     job_id: str
     kind: _job_pb2.JobKind
     session_key: str
     state: _job_pb2.JobState
     attempts: int
     error: str
-    def __init__(self, job_id: _Optional[str] = ..., kind: _Optional[_Union[_job_pb2.JobKind, str]] = ..., session_key: _Optional[str] = ..., state: _Optional[_Union[_job_pb2.JobState, str]] = ..., attempts: _Optional[int] = ..., error: _Optional[str] = ...) -> None: ...
+    deliver_to: str
+    def __init__(self, job_id: _Optional[str] = ..., kind: _Optional[_Union[_job_pb2.JobKind, str]] = ..., session_key: _Optional[str] = ..., state: _Optional[_Union[_job_pb2.JobState, str]] = ..., attempts: _Optional[int] = ..., error: _Optional[str] = ..., deliver_to: _Optional[str] = ...) -> None: ...
 
 class BudgetWarning(_message.Message):
     __slots__ = ("budget",)

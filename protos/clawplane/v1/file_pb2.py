@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from clawplane.v1 import options_pb2 as clawplane_dot_v1_dot_options__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x63lawplane/v1/file.proto\x12\x0c\x63lawplane.v1\x1a\x1a\x63lawplane/v1/options.proto\";\n\tAgentFile\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07missing\x18\x02 \x01(\x08\x12\x0f\n\x07\x63ontent\x18\x03 \x01(\t\"R\n\x13GetAgentFileRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x16\n\x08\x61gent_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x12\n\x04name\x18\x03 \x01(\tB\x04\xc0\xf3\x18\x01\"T\n\x14GetAgentFileResponse\x12%\n\x04\x66ile\x18\x01 \x01(\x0b\x32\x17.clawplane.v1.AgentFile\x12\x15\n\x07payload\x18\x02 \x01(\x0c\x42\x04\xd8\xf3\x18\x01\"~\n\x13SetAgentFileRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x16\n\x08\x61gent_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x12\n\x04name\x18\x03 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x1e\n\x07\x63ontent\x18\x04 \x01(\tB\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x01H\x00\x88\x01\x01\x42\n\n\x08_content\"T\n\x14SetAgentFileResponse\x12%\n\x04\x66ile\x18\x01 \x01(\x0b\x32\x17.clawplane.v1.AgentFile\x12\x15\n\x07payload\x18\x02 \x01(\x0c\x42\x04\xd8\xf3\x18\x01\"6\n\x0fGetMediaRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x12\n\x04path\x18\x02 \x01(\tB\x04\xc8\xf3\x18\x01\"9\n\x10GetMediaResponse\x12\x14\n\x0c\x63ontent_type\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\x32\xb1\x02\n\x0b\x46ileService\x12\x63\n\x0cGetAgentFile\x12!.clawplane.v1.GetAgentFileRequest\x1a\".clawplane.v1.GetAgentFileResponse\"\x0c\xc0\xf3\x18\x02\xc8\xf3\x18\x01\xd0\xf3\x18(\x12\x64\n\x0cSetAgentFile\x12!.clawplane.v1.SetAgentFileRequest\x1a\".clawplane.v1.SetAgentFileResponse\"\r\xc0\xf3\x18\x02\xc8\xf3\x18\x02\xd0\xf3\x18\xac\x02\x12W\n\x08GetMedia\x12\x1d.clawplane.v1.GetMediaRequest\x1a\x1e.clawplane.v1.GetMediaResponse\"\x0c\xc0\xf3\x18\x02\xc8\xf3\x18\x01\xd0\xf3\x18(b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x63lawplane/v1/file.proto\x12\x0c\x63lawplane.v1\x1a\x1a\x63lawplane/v1/options.proto\";\n\tAgentFile\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07missing\x18\x02 \x01(\x08\x12\x0f\n\x07\x63ontent\x18\x03 \x01(\t\"R\n\x13GetAgentFileRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x16\n\x08\x61gent_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x12\n\x04name\x18\x03 \x01(\tB\x04\xc0\xf3\x18\x01\"T\n\x14GetAgentFileResponse\x12%\n\x04\x66ile\x18\x01 \x01(\x0b\x32\x17.clawplane.v1.AgentFile\x12\x15\n\x07payload\x18\x02 \x01(\x0c\x42\x04\xd8\xf3\x18\x01\"~\n\x13SetAgentFileRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x16\n\x08\x61gent_id\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x12\n\x04name\x18\x03 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x1e\n\x07\x63ontent\x18\x04 \x01(\tB\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x01H\x00\x88\x01\x01\x42\n\n\x08_content\"T\n\x14SetAgentFileResponse\x12%\n\x04\x66ile\x18\x01 \x01(\x0b\x32\x17.clawplane.v1.AgentFile\x12\x15\n\x07payload\x18\x02 \x01(\x0c\x42\x04\xd8\xf3\x18\x01\"6\n\x0fGetMediaRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x12\n\x04path\x18\x02 \x01(\tB\x04\xc8\xf3\x18\x01\"9\n\x10GetMediaResponse\x12\x14\n\x0c\x63ontent_type\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\"?\n\nAttachment\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nmedia_type\x18\x02 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x03 \x01(\x0c\"F\n\x13GetReplyFileRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x02 \x01(\t\x12\x0c\n\x04path\x18\x03 \x01(\t\">\n\x14GetReplyFileResponse\x12&\n\x04\x66ile\x18\x01 \x01(\x0b\x32\x18.clawplane.v1.Attachment\">\n\x14PutAttachmentRequest\x12&\n\x04\x66ile\x18\x01 \x01(\x0b\x32\x18.clawplane.v1.Attachment\"#\n\x15PutAttachmentResponse\x12\n\n\x02id\x18\x01 \x01(\t2\xf2\x03\n\x0b\x46ileService\x12\x63\n\x0cGetAgentFile\x12!.clawplane.v1.GetAgentFileRequest\x1a\".clawplane.v1.GetAgentFileResponse\"\x0c\xc0\xf3\x18\x02\xc8\xf3\x18\x01\xd0\xf3\x18(\x12\x64\n\x0cSetAgentFile\x12!.clawplane.v1.SetAgentFileRequest\x1a\".clawplane.v1.SetAgentFileResponse\"\r\xc0\xf3\x18\x02\xc8\xf3\x18\x02\xd0\xf3\x18\xac\x02\x12W\n\x08GetMedia\x12\x1d.clawplane.v1.GetMediaRequest\x1a\x1e.clawplane.v1.GetMediaResponse\"\x0c\xc0\xf3\x18\x02\xc8\xf3\x18\x01\xd0\xf3\x18(\x12_\n\x0cGetReplyFile\x12!.clawplane.v1.GetReplyFileRequest\x1a\".clawplane.v1.GetReplyFileResponse\"\x08\xc0\xf3\x18\x02\xd0\xf3\x18(\x12^\n\rPutAttachment\x12\".clawplane.v1.PutAttachmentRequest\x1a#.clawplane.v1.PutAttachmentResponse\"\x04\xc0\xf3\x18\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -54,6 +54,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_FILESERVICE'].methods_by_name['SetAgentFile']._serialized_options = b'\300\363\030\002\310\363\030\002\320\363\030\254\002'
   _globals['_FILESERVICE'].methods_by_name['GetMedia']._loaded_options = None
   _globals['_FILESERVICE'].methods_by_name['GetMedia']._serialized_options = b'\300\363\030\002\310\363\030\001\320\363\030('
+  _globals['_FILESERVICE'].methods_by_name['GetReplyFile']._loaded_options = None
+  _globals['_FILESERVICE'].methods_by_name['GetReplyFile']._serialized_options = b'\300\363\030\002\320\363\030('
+  _globals['_FILESERVICE'].methods_by_name['PutAttachment']._loaded_options = None
+  _globals['_FILESERVICE'].methods_by_name['PutAttachment']._serialized_options = b'\300\363\030\002'
   _globals['_AGENTFILE']._serialized_start=69
   _globals['_AGENTFILE']._serialized_end=128
   _globals['_GETAGENTFILEREQUEST']._serialized_start=130
@@ -68,6 +72,16 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETMEDIAREQUEST']._serialized_end=568
   _globals['_GETMEDIARESPONSE']._serialized_start=570
   _globals['_GETMEDIARESPONSE']._serialized_end=627
-  _globals['_FILESERVICE']._serialized_start=630
-  _globals['_FILESERVICE']._serialized_end=935
+  _globals['_ATTACHMENT']._serialized_start=629
+  _globals['_ATTACHMENT']._serialized_end=692
+  _globals['_GETREPLYFILEREQUEST']._serialized_start=694
+  _globals['_GETREPLYFILEREQUEST']._serialized_end=764
+  _globals['_GETREPLYFILERESPONSE']._serialized_start=766
+  _globals['_GETREPLYFILERESPONSE']._serialized_end=828
+  _globals['_PUTATTACHMENTREQUEST']._serialized_start=830
+  _globals['_PUTATTACHMENTREQUEST']._serialized_end=892
+  _globals['_PUTATTACHMENTRESPONSE']._serialized_start=894
+  _globals['_PUTATTACHMENTRESPONSE']._serialized_end=929
+  _globals['_FILESERVICE']._serialized_start=932
+  _globals['_FILESERVICE']._serialized_end=1430
 # @@protoc_insertion_point(module_scope)

@@ -69,3 +69,41 @@ class GetMediaResponse(_message.Message):
     content_type: str
     content: bytes
     def __init__(self, content_type: _Optional[str] = ..., content: _Optional[bytes] = ...) -> None: ...
+
+class Attachment(_message.Message):
+    __slots__ = ("name", "media_type", "content")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    MEDIA_TYPE_FIELD_NUMBER: _ClassVar[int]
+    CONTENT_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    media_type: str
+    content: bytes
+    def __init__(self, name: _Optional[str] = ..., media_type: _Optional[str] = ..., content: _Optional[bytes] = ...) -> None: ...
+
+class GetReplyFileRequest(_message.Message):
+    __slots__ = ("profile", "agent_id", "path")
+    PROFILE_FIELD_NUMBER: _ClassVar[int]
+    AGENT_ID_FIELD_NUMBER: _ClassVar[int]
+    PATH_FIELD_NUMBER: _ClassVar[int]
+    profile: str
+    agent_id: str
+    path: str
+    def __init__(self, profile: _Optional[str] = ..., agent_id: _Optional[str] = ..., path: _Optional[str] = ...) -> None: ...
+
+class GetReplyFileResponse(_message.Message):
+    __slots__ = ("file",)
+    FILE_FIELD_NUMBER: _ClassVar[int]
+    file: Attachment
+    def __init__(self, file: _Optional[_Union[Attachment, _Mapping]] = ...) -> None: ...
+
+class PutAttachmentRequest(_message.Message):
+    __slots__ = ("file",)
+    FILE_FIELD_NUMBER: _ClassVar[int]
+    file: Attachment
+    def __init__(self, file: _Optional[_Union[Attachment, _Mapping]] = ...) -> None: ...
+
+class PutAttachmentResponse(_message.Message):
+    __slots__ = ("id",)
+    ID_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    def __init__(self, id: _Optional[str] = ...) -> None: ...

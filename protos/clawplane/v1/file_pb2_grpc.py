@@ -50,6 +50,16 @@ class FileServiceStub:
                 request_serializer=clawplane_dot_v1_dot_file__pb2.GetMediaRequest.SerializeToString,
                 response_deserializer=clawplane_dot_v1_dot_file__pb2.GetMediaResponse.FromString,
                 _registered_method=True)
+        self.GetReplyFile = channel.unary_unary(
+                '/clawplane.v1.FileService/GetReplyFile',
+                request_serializer=clawplane_dot_v1_dot_file__pb2.GetReplyFileRequest.SerializeToString,
+                response_deserializer=clawplane_dot_v1_dot_file__pb2.GetReplyFileResponse.FromString,
+                _registered_method=True)
+        self.PutAttachment = channel.unary_unary(
+                '/clawplane.v1.FileService/PutAttachment',
+                request_serializer=clawplane_dot_v1_dot_file__pb2.PutAttachmentRequest.SerializeToString,
+                response_deserializer=clawplane_dot_v1_dot_file__pb2.PutAttachmentResponse.FromString,
+                _registered_method=True)
 
 
 class FileServiceServicer:
@@ -79,6 +89,21 @@ class FileServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetReplyFile(self, request, context):
+        """Returns a file that a reply names, for a chat. All but an image must lie in the agent's own
+        workspace.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PutAttachment(self, request, context):
+        """Keeps a file for a job to take to its agent. The same file gets the same id.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_FileServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -96,6 +121,16 @@ def add_FileServiceServicer_to_server(servicer, server):
                     servicer.GetMedia,
                     request_deserializer=clawplane_dot_v1_dot_file__pb2.GetMediaRequest.FromString,
                     response_serializer=clawplane_dot_v1_dot_file__pb2.GetMediaResponse.SerializeToString,
+            ),
+            'GetReplyFile': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetReplyFile,
+                    request_deserializer=clawplane_dot_v1_dot_file__pb2.GetReplyFileRequest.FromString,
+                    response_serializer=clawplane_dot_v1_dot_file__pb2.GetReplyFileResponse.SerializeToString,
+            ),
+            'PutAttachment': grpc.unary_unary_rpc_method_handler(
+                    servicer.PutAttachment,
+                    request_deserializer=clawplane_dot_v1_dot_file__pb2.PutAttachmentRequest.FromString,
+                    response_serializer=clawplane_dot_v1_dot_file__pb2.PutAttachmentResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -180,6 +215,60 @@ class FileService:
             '/clawplane.v1.FileService/GetMedia',
             clawplane_dot_v1_dot_file__pb2.GetMediaRequest.SerializeToString,
             clawplane_dot_v1_dot_file__pb2.GetMediaResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetReplyFile(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/clawplane.v1.FileService/GetReplyFile',
+            clawplane_dot_v1_dot_file__pb2.GetReplyFileRequest.SerializeToString,
+            clawplane_dot_v1_dot_file__pb2.GetReplyFileResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PutAttachment(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/clawplane.v1.FileService/PutAttachment',
+            clawplane_dot_v1_dot_file__pb2.PutAttachmentRequest.SerializeToString,
+            clawplane_dot_v1_dot_file__pb2.PutAttachmentResponse.FromString,
             options,
             channel_credentials,
             insecure,

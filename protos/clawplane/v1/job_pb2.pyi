@@ -81,7 +81,7 @@ class Handoff(_message.Message):
     def __init__(self, state: _Optional[_Union[Handoff.State, str]] = ..., result_job_id: _Optional[str] = ...) -> None: ...
 
 class Job(_message.Message):
-    __slots__ = ("job_id", "kind", "profile", "agent_id", "session_key", "state", "reason", "message", "text", "error", "attempts", "run_id", "created_at", "started_at", "ended_at", "schedule_id", "source", "chain", "handoff")
+    __slots__ = ("job_id", "kind", "profile", "agent_id", "session_key", "state", "reason", "message", "text", "error", "attempts", "run_id", "created_at", "started_at", "ended_at", "schedule_id", "source", "chain", "handoff", "deliver_to", "approver", "reference")
     JOB_ID_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     PROFILE_FIELD_NUMBER: _ClassVar[int]
@@ -101,6 +101,9 @@ class Job(_message.Message):
     SOURCE_FIELD_NUMBER: _ClassVar[int]
     CHAIN_FIELD_NUMBER: _ClassVar[int]
     HANDOFF_FIELD_NUMBER: _ClassVar[int]
+    DELIVER_TO_FIELD_NUMBER: _ClassVar[int]
+    APPROVER_FIELD_NUMBER: _ClassVar[int]
+    REFERENCE_FIELD_NUMBER: _ClassVar[int]
     job_id: str
     kind: JobKind
     profile: str
@@ -120,23 +123,32 @@ class Job(_message.Message):
     source: str
     chain: Chain
     handoff: Handoff
-    def __init__(self, job_id: _Optional[str] = ..., kind: _Optional[_Union[JobKind, str]] = ..., profile: _Optional[str] = ..., agent_id: _Optional[str] = ..., session_key: _Optional[str] = ..., state: _Optional[_Union[JobState, str]] = ..., reason: _Optional[str] = ..., message: _Optional[str] = ..., text: _Optional[str] = ..., error: _Optional[str] = ..., attempts: _Optional[int] = ..., run_id: _Optional[str] = ..., created_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., started_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., ended_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., schedule_id: _Optional[str] = ..., source: _Optional[str] = ..., chain: _Optional[_Union[Chain, _Mapping]] = ..., handoff: _Optional[_Union[Handoff, _Mapping]] = ...) -> None: ...
+    deliver_to: str
+    approver: str
+    reference: str
+    def __init__(self, job_id: _Optional[str] = ..., kind: _Optional[_Union[JobKind, str]] = ..., profile: _Optional[str] = ..., agent_id: _Optional[str] = ..., session_key: _Optional[str] = ..., state: _Optional[_Union[JobState, str]] = ..., reason: _Optional[str] = ..., message: _Optional[str] = ..., text: _Optional[str] = ..., error: _Optional[str] = ..., attempts: _Optional[int] = ..., run_id: _Optional[str] = ..., created_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., started_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., ended_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., schedule_id: _Optional[str] = ..., source: _Optional[str] = ..., chain: _Optional[_Union[Chain, _Mapping]] = ..., handoff: _Optional[_Union[Handoff, _Mapping]] = ..., deliver_to: _Optional[str] = ..., approver: _Optional[str] = ..., reference: _Optional[str] = ...) -> None: ...
 
 class SubmitJobRequest(_message.Message):
-    __slots__ = ("profile", "agent", "message", "idempotency_key", "thread", "timeout_ms")
+    __slots__ = ("profile", "agent", "message", "idempotency_key", "thread", "timeout_ms", "deliver_to", "reference", "attachment_ids")
     PROFILE_FIELD_NUMBER: _ClassVar[int]
     AGENT_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
     IDEMPOTENCY_KEY_FIELD_NUMBER: _ClassVar[int]
     THREAD_FIELD_NUMBER: _ClassVar[int]
     TIMEOUT_MS_FIELD_NUMBER: _ClassVar[int]
+    DELIVER_TO_FIELD_NUMBER: _ClassVar[int]
+    REFERENCE_FIELD_NUMBER: _ClassVar[int]
+    ATTACHMENT_IDS_FIELD_NUMBER: _ClassVar[int]
     profile: str
     agent: str
     message: str
     idempotency_key: str
     thread: str
     timeout_ms: int
-    def __init__(self, profile: _Optional[str] = ..., agent: _Optional[str] = ..., message: _Optional[str] = ..., idempotency_key: _Optional[str] = ..., thread: _Optional[str] = ..., timeout_ms: _Optional[int] = ...) -> None: ...
+    deliver_to: str
+    reference: str
+    attachment_ids: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, profile: _Optional[str] = ..., agent: _Optional[str] = ..., message: _Optional[str] = ..., idempotency_key: _Optional[str] = ..., thread: _Optional[str] = ..., timeout_ms: _Optional[int] = ..., deliver_to: _Optional[str] = ..., reference: _Optional[str] = ..., attachment_ids: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class SubmitJobResponse(_message.Message):
     __slots__ = ("job_id", "repeated")

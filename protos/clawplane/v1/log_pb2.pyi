@@ -101,6 +101,24 @@ class ListExchangesResponse(_message.Message):
     ends: _containers.RepeatedScalarFieldContainer[int]
     def __init__(self, runs: _Optional[_Iterable[_Union[_run_pb2.Run, _Mapping]]] = ..., through: _Optional[int] = ..., has_more: _Optional[bool] = ..., ends: _Optional[_Iterable[int]] = ...) -> None: ...
 
+class FollowLogRequest(_message.Message):
+    __slots__ = ("after", "types", "gateway_events")
+    AFTER_FIELD_NUMBER: _ClassVar[int]
+    TYPES_FIELD_NUMBER: _ClassVar[int]
+    GATEWAY_EVENTS_FIELD_NUMBER: _ClassVar[int]
+    after: int
+    types: _containers.RepeatedScalarFieldContainer[str]
+    gateway_events: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, after: _Optional[int] = ..., types: _Optional[_Iterable[str]] = ..., gateway_events: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class FollowLogResponse(_message.Message):
+    __slots__ = ("events", "through")
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
+    THROUGH_FIELD_NUMBER: _ClassVar[int]
+    events: _containers.RepeatedCompositeFieldContainer[_event_pb2.Event]
+    through: int
+    def __init__(self, events: _Optional[_Iterable[_Union[_event_pb2.Event, _Mapping]]] = ..., through: _Optional[int] = ...) -> None: ...
+
 class SubscribeRequest(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...

@@ -61,6 +61,11 @@ class LogServiceStub:
                 request_serializer=clawplane_dot_v1_dot_log__pb2.ListExchangesRequest.SerializeToString,
                 response_deserializer=clawplane_dot_v1_dot_log__pb2.ListExchangesResponse.FromString,
                 _registered_method=True)
+        self.FollowLog = channel.unary_stream(
+                '/clawplane.v1.LogService/FollowLog',
+                request_serializer=clawplane_dot_v1_dot_log__pb2.FollowLogRequest.SerializeToString,
+                response_deserializer=clawplane_dot_v1_dot_log__pb2.FollowLogResponse.FromString,
+                _registered_method=True)
         self.Subscribe = channel.unary_stream(
                 '/clawplane.v1.LogService/Subscribe',
                 request_serializer=clawplane_dot_v1_dot_log__pb2.SubscribeRequest.SerializeToString,
@@ -134,6 +139,13 @@ class LogServiceServicer:
 
     def ListExchanges(self, request, context):
         """Returns the runs that ended well after a cursor, each with a message and a reply.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def FollowLog(self, request, context):
+        """Sends the events of some sorts after a cursor, for ever. The first response has none.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -215,6 +227,11 @@ def add_LogServiceServicer_to_server(servicer, server):
                     servicer.ListExchanges,
                     request_deserializer=clawplane_dot_v1_dot_log__pb2.ListExchangesRequest.FromString,
                     response_serializer=clawplane_dot_v1_dot_log__pb2.ListExchangesResponse.SerializeToString,
+            ),
+            'FollowLog': grpc.unary_stream_rpc_method_handler(
+                    servicer.FollowLog,
+                    request_deserializer=clawplane_dot_v1_dot_log__pb2.FollowLogRequest.FromString,
+                    response_serializer=clawplane_dot_v1_dot_log__pb2.FollowLogResponse.SerializeToString,
             ),
             'Subscribe': grpc.unary_stream_rpc_method_handler(
                     servicer.Subscribe,
@@ -389,6 +406,33 @@ class LogService:
             '/clawplane.v1.LogService/ListExchanges',
             clawplane_dot_v1_dot_log__pb2.ListExchangesRequest.SerializeToString,
             clawplane_dot_v1_dot_log__pb2.ListExchangesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FollowLog(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/clawplane.v1.LogService/FollowLog',
+            clawplane_dot_v1_dot_log__pb2.FollowLogRequest.SerializeToString,
+            clawplane_dot_v1_dot_log__pb2.FollowLogResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -21,6 +21,7 @@ class Owner(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     OWNER_ADAPTER: _ClassVar[Owner]
     OWNER_SCHEDULER: _ClassVar[Owner]
     OWNER_MEMORY: _ClassVar[Owner]
+    OWNER_CHANNELS: _ClassVar[Owner]
 ROLE_UNSPECIFIED: Role
 ROLE_VIEWER: Role
 ROLE_OPERATOR: Role
@@ -32,6 +33,7 @@ OWNER_PROJECTION: Owner
 OWNER_ADAPTER: Owner
 OWNER_SCHEDULER: Owner
 OWNER_MEMORY: Owner
+OWNER_CHANNELS: Owner
 OWNER_FIELD_NUMBER: _ClassVar[int]
 owner: _descriptor.FieldDescriptor
 ROLE_FIELD_NUMBER: _ClassVar[int]

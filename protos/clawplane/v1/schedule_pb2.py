@@ -26,7 +26,7 @@ from clawplane.v1 import options_pb2 as clawplane_dot_v1_dot_options__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x63lawplane/v1/schedule.proto\x12\x0c\x63lawplane.v1\x1a\x1a\x63lawplane/v1/options.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"~\n\x06Timing\x12\x11\n\x04\x63ron\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x12\n\x05\x65very\x18\x02 \x01(\tH\x01\x88\x01\x01\x12\x0f\n\x02\x61t\x18\x03 \x01(\tH\x02\x88\x01\x01\x12\x15\n\x08timezone\x18\x04 \x01(\tH\x03\x88\x01\x01\x42\x07\n\x05_cronB\x08\n\x06_everyB\x05\n\x03_atB\x0b\n\t_timezone\"\xcd\x01\n\x04Slot\x12\x13\n\x0bschedule_id\x18\x01 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x02 \x01(\t\x12&\n\x02\x61t\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12*\n\x07outcome\x18\x04 \x01(\x0e\x32\x19.clawplane.v1.SlotOutcome\x12\x19\n\x06reason\x18\x05 \x01(\tB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x12\x19\n\x06job_id\x18\x06 \x01(\tB\x04\xe0\xf3\x18\x01H\x01\x88\x01\x01\x42\t\n\x07_reasonB\t\n\x07_job_id\"N\n\x07Preview\x12\x13\n\x0b\x64\x65scription\x18\x01 \x01(\t\x12.\n\nnext_times\x18\x02 \x03(\x0b\x32\x1a.google.protobuf.Timestamp\"\xb8\x04\n\x08Schedule\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07profile\x18\x03 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x04 \x01(\t\x12\x0f\n\x07message\x18\x05 \x01(\t\x12\x19\n\x06thread\x18\x06 \x01(\tB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x12*\n\x06timing\x18\x07 \x01(\x0b\x32\x14.clawplane.v1.TimingB\x04\xf0\xf3\x18\x01\x12&\n\x07overlap\x18\x08 \x01(\x0e\x32\x15.clawplane.v1.Overlap\x12\x13\n\x0b\x63\x61tch_up_ms\x18\t \x01(\x03\x12\x0f\n\x07\x65nabled\x18\n \x01(\x08\x12\x1b\n\x08max_runs\x18\x0b \x01(\x05\x42\x04\xe0\xf3\x18\x01H\x01\x88\x01\x01\x12,\n\x07preview\x18\x0c \x01(\x0b\x32\x15.clawplane.v1.PreviewB\x04\xf0\xf3\x18\x01\x12,\n\x05slots\x18\r \x01(\x0b\x32\x1d.clawplane.v1.Schedule.Counts\x12\x1e\n\x0blast_job_id\x18\x0e \x01(\tB\x04\xe0\xf3\x18\x01H\x02\x88\x01\x01\x12.\n\ncreated_at\x18\x0f \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x12\n\ntimeout_ms\x18\x10 \x01(\x03\x1a\x44\n\x06\x43ounts\x12\x0b\n\x03ran\x18\x01 \x01(\x03\x12\x0c\n\x04late\x18\x02 \x01(\x03\x12\x0f\n\x07skipped\x18\x03 \x01(\x03\x12\x0e\n\x06missed\x18\x04 \x01(\x03\x42\t\n\x07_threadB\x0b\n\t_max_runsB\x0e\n\x0c_last_job_id\"\x9f\x03\n\x12SetScheduleRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x11\n\x04name\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x12\n\x05\x61gent\x18\x04 \x01(\tH\x01\x88\x01\x01\x12\x1a\n\x07message\x18\x05 \x01(\tB\x04\xc8\xf3\x18\x01H\x02\x88\x01\x01\x12\x13\n\x06thread\x18\x06 \x01(\tH\x03\x88\x01\x01\x12*\n\x06timing\x18\x07 \x01(\x0b\x32\x14.clawplane.v1.TimingB\x04\xf0\xf3\x18\x01\x12&\n\x07overlap\x18\x08 \x01(\x0e\x32\x15.clawplane.v1.Overlap\x12\x18\n\x0b\x63\x61tch_up_ms\x18\t \x01(\x03H\x04\x88\x01\x01\x12\x14\n\x07\x65nabled\x18\n \x01(\x08H\x05\x88\x01\x01\x12\x15\n\x08max_runs\x18\x0b \x01(\x05H\x06\x88\x01\x01\x12\x17\n\ntimeout_ms\x18\x0c \x01(\x03H\x07\x88\x01\x01\x42\x07\n\x05_nameB\x08\n\x06_agentB\n\n\x08_messageB\t\n\x07_threadB\x0e\n\x0c_catch_up_msB\n\n\x08_enabledB\x0b\n\t_max_runsB\r\n\x0b_timeout_ms\"?\n\x13SetScheduleResponse\x12(\n\x08schedule\x18\x01 \x01(\x0b\x32\x16.clawplane.v1.Schedule\")\n\x15RemoveScheduleRequest\x12\x10\n\x02id\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01\"\x18\n\x16RemoveScheduleResponse\"&\n\x12RunScheduleRequest\x12\x10\n\x02id\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01\"%\n\x13RunScheduleResponse\x12\x0e\n\x06job_id\x18\x01 \x01(\t\"&\n\x12GetScheduleRequest\x12\x10\n\x02id\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01\"?\n\x13GetScheduleResponse\x12(\n\x08schedule\x18\x01 \x01(\x0b\x32\x16.clawplane.v1.Schedule\"\\\n\x14ListSchedulesRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x02 \x01(\t\x12\r\n\x05limit\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"z\n\x15ListSchedulesResponse\x12)\n\tschedules\x18\x01 \x03(\x0b\x32\x16.clawplane.v1.Schedule\x12\"\n\x0fnext_page_token\x18\x02 \x01(\tB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x42\x12\n\x10_next_page_token\"G\n\x10ListSlotsRequest\x12\x10\n\x02id\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01\x12\r\n\x05limit\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"n\n\x11ListSlotsResponse\x12!\n\x05slots\x18\x01 \x03(\x0b\x32\x12.clawplane.v1.Slot\x12\"\n\x0fnext_page_token\x18\x02 \x01(\tB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x42\x12\n\x10_next_page_token\"G\n\x19GetSchedulePreviewRequest\x12*\n\x06timing\x18\x01 \x01(\x0b\x32\x14.clawplane.v1.TimingB\x04\xf0\xf3\x18\x01\"J\n\x1aGetSchedulePreviewResponse\x12,\n\x07preview\x18\x01 \x01(\x0b\x32\x15.clawplane.v1.PreviewB\x04\xf0\xf3\x18\x01*Z\n\x07Overlap\x12\x17\n\x13OVERLAP_UNSPECIFIED\x10\x00\x12\x10\n\x0cOVERLAP_SKIP\x10\x01\x12\x11\n\rOVERLAP_QUEUE\x10\x02\x12\x11\n\rOVERLAP_ALLOW\x10\x03*\x8b\x01\n\x0bSlotOutcome\x12\x1c\n\x18SLOT_OUTCOME_UNSPECIFIED\x10\x00\x12\x14\n\x10SLOT_OUTCOME_RAN\x10\x01\x12\x15\n\x11SLOT_OUTCOME_LATE\x10\x02\x12\x18\n\x14SLOT_OUTCOME_SKIPPED\x10\x03\x12\x17\n\x13SLOT_OUTCOME_MISSED\x10\x04\x32\xc1\x05\n\x0fScheduleService\x12\\\n\x0bSetSchedule\x12 .clawplane.v1.SetScheduleRequest\x1a!.clawplane.v1.SetScheduleResponse\"\x08\xc0\xf3\x18\x03\xc8\xf3\x18\x02\x12\x65\n\x0eRemoveSchedule\x12#.clawplane.v1.RemoveScheduleRequest\x1a$.clawplane.v1.RemoveScheduleResponse\"\x08\xc0\xf3\x18\x03\xc8\xf3\x18\x02\x12\\\n\x0bRunSchedule\x12 .clawplane.v1.RunScheduleRequest\x1a!.clawplane.v1.RunScheduleResponse\"\x08\xc0\xf3\x18\x03\xc8\xf3\x18\x02\x12\\\n\x0bGetSchedule\x12 .clawplane.v1.GetScheduleRequest\x1a!.clawplane.v1.GetScheduleResponse\"\x08\xc0\xf3\x18\x03\xc8\xf3\x18\x01\x12\x62\n\rListSchedules\x12\".clawplane.v1.ListSchedulesRequest\x1a#.clawplane.v1.ListSchedulesResponse\"\x08\xc0\xf3\x18\x03\xc8\xf3\x18\x01\x12V\n\tListSlots\x12\x1e.clawplane.v1.ListSlotsRequest\x1a\x1f.clawplane.v1.ListSlotsResponse\"\x08\xc0\xf3\x18\x03\xc8\xf3\x18\x01\x12q\n\x12GetSchedulePreview\x12\'.clawplane.v1.GetSchedulePreviewRequest\x1a(.clawplane.v1.GetSchedulePreviewResponse\"\x08\xc0\xf3\x18\x03\xc8\xf3\x18\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x63lawplane/v1/schedule.proto\x12\x0c\x63lawplane.v1\x1a\x1a\x63lawplane/v1/options.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"~\n\x06Timing\x12\x11\n\x04\x63ron\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x12\n\x05\x65very\x18\x02 \x01(\tH\x01\x88\x01\x01\x12\x0f\n\x02\x61t\x18\x03 \x01(\tH\x02\x88\x01\x01\x12\x15\n\x08timezone\x18\x04 \x01(\tH\x03\x88\x01\x01\x42\x07\n\x05_cronB\x08\n\x06_everyB\x05\n\x03_atB\x0b\n\t_timezone\"\xcd\x01\n\x04Slot\x12\x13\n\x0bschedule_id\x18\x01 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x02 \x01(\t\x12&\n\x02\x61t\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12*\n\x07outcome\x18\x04 \x01(\x0e\x32\x19.clawplane.v1.SlotOutcome\x12\x19\n\x06reason\x18\x05 \x01(\tB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x12\x19\n\x06job_id\x18\x06 \x01(\tB\x04\xe0\xf3\x18\x01H\x01\x88\x01\x01\x42\t\n\x07_reasonB\t\n\x07_job_id\"N\n\x07Preview\x12\x13\n\x0b\x64\x65scription\x18\x01 \x01(\t\x12.\n\nnext_times\x18\x02 \x03(\x0b\x32\x1a.google.protobuf.Timestamp\"\x84\x05\n\x08Schedule\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07profile\x18\x03 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x04 \x01(\t\x12\x0f\n\x07message\x18\x05 \x01(\t\x12\x19\n\x06thread\x18\x06 \x01(\tB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x12*\n\x06timing\x18\x07 \x01(\x0b\x32\x14.clawplane.v1.TimingB\x04\xf0\xf3\x18\x01\x12&\n\x07overlap\x18\x08 \x01(\x0e\x32\x15.clawplane.v1.Overlap\x12\x13\n\x0b\x63\x61tch_up_ms\x18\t \x01(\x03\x12\x0f\n\x07\x65nabled\x18\n \x01(\x08\x12\x1b\n\x08max_runs\x18\x0b \x01(\x05\x42\x04\xe0\xf3\x18\x01H\x01\x88\x01\x01\x12,\n\x07preview\x18\x0c \x01(\x0b\x32\x15.clawplane.v1.PreviewB\x04\xf0\xf3\x18\x01\x12,\n\x05slots\x18\r \x01(\x0b\x32\x1d.clawplane.v1.Schedule.Counts\x12\x1e\n\x0blast_job_id\x18\x0e \x01(\tB\x04\xe0\xf3\x18\x01H\x02\x88\x01\x01\x12.\n\ncreated_at\x18\x0f \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x12\n\ntimeout_ms\x18\x10 \x01(\x03\x12\x17\n\ndeliver_to\x18\x11 \x01(\tH\x03\x88\x01\x01\x12\x15\n\x08\x61pprover\x18\x12 \x01(\tH\x04\x88\x01\x01\x1a\x44\n\x06\x43ounts\x12\x0b\n\x03ran\x18\x01 \x01(\x03\x12\x0c\n\x04late\x18\x02 \x01(\x03\x12\x0f\n\x07skipped\x18\x03 \x01(\x03\x12\x0e\n\x06missed\x18\x04 \x01(\x03\x42\t\n\x07_threadB\x0b\n\t_max_runsB\x0e\n\x0c_last_job_idB\r\n\x0b_deliver_toB\x0b\n\t_approver\"\xeb\x03\n\x12SetScheduleRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x11\n\x04name\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x12\n\x05\x61gent\x18\x04 \x01(\tH\x01\x88\x01\x01\x12\x1a\n\x07message\x18\x05 \x01(\tB\x04\xc8\xf3\x18\x01H\x02\x88\x01\x01\x12\x13\n\x06thread\x18\x06 \x01(\tH\x03\x88\x01\x01\x12*\n\x06timing\x18\x07 \x01(\x0b\x32\x14.clawplane.v1.TimingB\x04\xf0\xf3\x18\x01\x12&\n\x07overlap\x18\x08 \x01(\x0e\x32\x15.clawplane.v1.Overlap\x12\x18\n\x0b\x63\x61tch_up_ms\x18\t \x01(\x03H\x04\x88\x01\x01\x12\x14\n\x07\x65nabled\x18\n \x01(\x08H\x05\x88\x01\x01\x12\x15\n\x08max_runs\x18\x0b \x01(\x05H\x06\x88\x01\x01\x12\x17\n\ntimeout_ms\x18\x0c \x01(\x03H\x07\x88\x01\x01\x12\x17\n\ndeliver_to\x18\r \x01(\tH\x08\x88\x01\x01\x12\x15\n\x08\x61pprover\x18\x0e \x01(\tH\t\x88\x01\x01\x42\x07\n\x05_nameB\x08\n\x06_agentB\n\n\x08_messageB\t\n\x07_threadB\x0e\n\x0c_catch_up_msB\n\n\x08_enabledB\x0b\n\t_max_runsB\r\n\x0b_timeout_msB\r\n\x0b_deliver_toB\x0b\n\t_approver\"?\n\x13SetScheduleResponse\x12(\n\x08schedule\x18\x01 \x01(\x0b\x32\x16.clawplane.v1.Schedule\")\n\x15RemoveScheduleRequest\x12\x10\n\x02id\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01\"\x18\n\x16RemoveScheduleResponse\"&\n\x12RunScheduleRequest\x12\x10\n\x02id\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01\"%\n\x13RunScheduleResponse\x12\x0e\n\x06job_id\x18\x01 \x01(\t\"&\n\x12GetScheduleRequest\x12\x10\n\x02id\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01\"?\n\x13GetScheduleResponse\x12(\n\x08schedule\x18\x01 \x01(\x0b\x32\x16.clawplane.v1.Schedule\"\\\n\x14ListSchedulesRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x02 \x01(\t\x12\r\n\x05limit\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"z\n\x15ListSchedulesResponse\x12)\n\tschedules\x18\x01 \x03(\x0b\x32\x16.clawplane.v1.Schedule\x12\"\n\x0fnext_page_token\x18\x02 \x01(\tB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x42\x12\n\x10_next_page_token\"G\n\x10ListSlotsRequest\x12\x10\n\x02id\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01\x12\r\n\x05limit\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"n\n\x11ListSlotsResponse\x12!\n\x05slots\x18\x01 \x03(\x0b\x32\x12.clawplane.v1.Slot\x12\"\n\x0fnext_page_token\x18\x02 \x01(\tB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x42\x12\n\x10_next_page_token\"G\n\x19GetSchedulePreviewRequest\x12*\n\x06timing\x18\x01 \x01(\x0b\x32\x14.clawplane.v1.TimingB\x04\xf0\xf3\x18\x01\"J\n\x1aGetSchedulePreviewResponse\x12,\n\x07preview\x18\x01 \x01(\x0b\x32\x15.clawplane.v1.PreviewB\x04\xf0\xf3\x18\x01*Z\n\x07Overlap\x12\x17\n\x13OVERLAP_UNSPECIFIED\x10\x00\x12\x10\n\x0cOVERLAP_SKIP\x10\x01\x12\x11\n\rOVERLAP_QUEUE\x10\x02\x12\x11\n\rOVERLAP_ALLOW\x10\x03*\x8b\x01\n\x0bSlotOutcome\x12\x1c\n\x18SLOT_OUTCOME_UNSPECIFIED\x10\x00\x12\x14\n\x10SLOT_OUTCOME_RAN\x10\x01\x12\x15\n\x11SLOT_OUTCOME_LATE\x10\x02\x12\x18\n\x14SLOT_OUTCOME_SKIPPED\x10\x03\x12\x17\n\x13SLOT_OUTCOME_MISSED\x10\x04\x32\xc1\x05\n\x0fScheduleService\x12\\\n\x0bSetSchedule\x12 .clawplane.v1.SetScheduleRequest\x1a!.clawplane.v1.SetScheduleResponse\"\x08\xc0\xf3\x18\x03\xc8\xf3\x18\x02\x12\x65\n\x0eRemoveSchedule\x12#.clawplane.v1.RemoveScheduleRequest\x1a$.clawplane.v1.RemoveScheduleResponse\"\x08\xc0\xf3\x18\x03\xc8\xf3\x18\x02\x12\\\n\x0bRunSchedule\x12 .clawplane.v1.RunScheduleRequest\x1a!.clawplane.v1.RunScheduleResponse\"\x08\xc0\xf3\x18\x03\xc8\xf3\x18\x02\x12\\\n\x0bGetSchedule\x12 .clawplane.v1.GetScheduleRequest\x1a!.clawplane.v1.GetScheduleResponse\"\x08\xc0\xf3\x18\x03\xc8\xf3\x18\x01\x12\x62\n\rListSchedules\x12\".clawplane.v1.ListSchedulesRequest\x1a#.clawplane.v1.ListSchedulesResponse\"\x08\xc0\xf3\x18\x03\xc8\xf3\x18\x01\x12V\n\tListSlots\x12\x1e.clawplane.v1.ListSlotsRequest\x1a\x1f.clawplane.v1.ListSlotsResponse\"\x08\xc0\xf3\x18\x03\xc8\xf3\x18\x01\x12q\n\x12GetSchedulePreview\x12\'.clawplane.v1.GetSchedulePreviewRequest\x1a(.clawplane.v1.GetSchedulePreviewResponse\"\x08\xc0\xf3\x18\x03\xc8\xf3\x18\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -81,10 +81,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SCHEDULESERVICE'].methods_by_name['ListSlots']._serialized_options = b'\300\363\030\003\310\363\030\001'
   _globals['_SCHEDULESERVICE'].methods_by_name['GetSchedulePreview']._loaded_options = None
   _globals['_SCHEDULESERVICE'].methods_by_name['GetSchedulePreview']._serialized_options = b'\300\363\030\003\310\363\030\001'
-  _globals['_OVERLAP']._serialized_start=2381
-  _globals['_OVERLAP']._serialized_end=2471
-  _globals['_SLOTOUTCOME']._serialized_start=2474
-  _globals['_SLOTOUTCOME']._serialized_end=2613
+  _globals['_OVERLAP']._serialized_start=2533
+  _globals['_OVERLAP']._serialized_end=2623
+  _globals['_SLOTOUTCOME']._serialized_start=2626
+  _globals['_SLOTOUTCOME']._serialized_end=2765
   _globals['_TIMING']._serialized_start=106
   _globals['_TIMING']._serialized_end=232
   _globals['_SLOT']._serialized_start=235
@@ -92,37 +92,37 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PREVIEW']._serialized_start=442
   _globals['_PREVIEW']._serialized_end=520
   _globals['_SCHEDULE']._serialized_start=523
-  _globals['_SCHEDULE']._serialized_end=1091
-  _globals['_SCHEDULE_COUNTS']._serialized_start=983
-  _globals['_SCHEDULE_COUNTS']._serialized_end=1051
-  _globals['_SETSCHEDULEREQUEST']._serialized_start=1094
-  _globals['_SETSCHEDULEREQUEST']._serialized_end=1509
-  _globals['_SETSCHEDULERESPONSE']._serialized_start=1511
-  _globals['_SETSCHEDULERESPONSE']._serialized_end=1574
-  _globals['_REMOVESCHEDULEREQUEST']._serialized_start=1576
-  _globals['_REMOVESCHEDULEREQUEST']._serialized_end=1617
-  _globals['_REMOVESCHEDULERESPONSE']._serialized_start=1619
-  _globals['_REMOVESCHEDULERESPONSE']._serialized_end=1643
-  _globals['_RUNSCHEDULEREQUEST']._serialized_start=1645
-  _globals['_RUNSCHEDULEREQUEST']._serialized_end=1683
-  _globals['_RUNSCHEDULERESPONSE']._serialized_start=1685
-  _globals['_RUNSCHEDULERESPONSE']._serialized_end=1722
-  _globals['_GETSCHEDULEREQUEST']._serialized_start=1724
-  _globals['_GETSCHEDULEREQUEST']._serialized_end=1762
-  _globals['_GETSCHEDULERESPONSE']._serialized_start=1764
-  _globals['_GETSCHEDULERESPONSE']._serialized_end=1827
-  _globals['_LISTSCHEDULESREQUEST']._serialized_start=1829
-  _globals['_LISTSCHEDULESREQUEST']._serialized_end=1921
-  _globals['_LISTSCHEDULESRESPONSE']._serialized_start=1923
-  _globals['_LISTSCHEDULESRESPONSE']._serialized_end=2045
-  _globals['_LISTSLOTSREQUEST']._serialized_start=2047
-  _globals['_LISTSLOTSREQUEST']._serialized_end=2118
-  _globals['_LISTSLOTSRESPONSE']._serialized_start=2120
-  _globals['_LISTSLOTSRESPONSE']._serialized_end=2230
-  _globals['_GETSCHEDULEPREVIEWREQUEST']._serialized_start=2232
-  _globals['_GETSCHEDULEPREVIEWREQUEST']._serialized_end=2303
-  _globals['_GETSCHEDULEPREVIEWRESPONSE']._serialized_start=2305
-  _globals['_GETSCHEDULEPREVIEWRESPONSE']._serialized_end=2379
-  _globals['_SCHEDULESERVICE']._serialized_start=2616
-  _globals['_SCHEDULESERVICE']._serialized_end=3321
+  _globals['_SCHEDULE']._serialized_end=1167
+  _globals['_SCHEDULE_COUNTS']._serialized_start=1031
+  _globals['_SCHEDULE_COUNTS']._serialized_end=1099
+  _globals['_SETSCHEDULEREQUEST']._serialized_start=1170
+  _globals['_SETSCHEDULEREQUEST']._serialized_end=1661
+  _globals['_SETSCHEDULERESPONSE']._serialized_start=1663
+  _globals['_SETSCHEDULERESPONSE']._serialized_end=1726
+  _globals['_REMOVESCHEDULEREQUEST']._serialized_start=1728
+  _globals['_REMOVESCHEDULEREQUEST']._serialized_end=1769
+  _globals['_REMOVESCHEDULERESPONSE']._serialized_start=1771
+  _globals['_REMOVESCHEDULERESPONSE']._serialized_end=1795
+  _globals['_RUNSCHEDULEREQUEST']._serialized_start=1797
+  _globals['_RUNSCHEDULEREQUEST']._serialized_end=1835
+  _globals['_RUNSCHEDULERESPONSE']._serialized_start=1837
+  _globals['_RUNSCHEDULERESPONSE']._serialized_end=1874
+  _globals['_GETSCHEDULEREQUEST']._serialized_start=1876
+  _globals['_GETSCHEDULEREQUEST']._serialized_end=1914
+  _globals['_GETSCHEDULERESPONSE']._serialized_start=1916
+  _globals['_GETSCHEDULERESPONSE']._serialized_end=1979
+  _globals['_LISTSCHEDULESREQUEST']._serialized_start=1981
+  _globals['_LISTSCHEDULESREQUEST']._serialized_end=2073
+  _globals['_LISTSCHEDULESRESPONSE']._serialized_start=2075
+  _globals['_LISTSCHEDULESRESPONSE']._serialized_end=2197
+  _globals['_LISTSLOTSREQUEST']._serialized_start=2199
+  _globals['_LISTSLOTSREQUEST']._serialized_end=2270
+  _globals['_LISTSLOTSRESPONSE']._serialized_start=2272
+  _globals['_LISTSLOTSRESPONSE']._serialized_end=2382
+  _globals['_GETSCHEDULEPREVIEWREQUEST']._serialized_start=2384
+  _globals['_GETSCHEDULEPREVIEWREQUEST']._serialized_end=2455
+  _globals['_GETSCHEDULEPREVIEWRESPONSE']._serialized_start=2457
+  _globals['_GETSCHEDULEPREVIEWRESPONSE']._serialized_end=2531
+  _globals['_SCHEDULESERVICE']._serialized_start=2768
+  _globals['_SCHEDULESERVICE']._serialized_end=3473
 # @@protoc_insertion_point(module_scope)

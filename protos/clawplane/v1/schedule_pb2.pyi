@@ -72,7 +72,7 @@ class Preview(_message.Message):
     def __init__(self, description: _Optional[str] = ..., next_times: _Optional[_Iterable[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]]] = ...) -> None: ...
 
 class Schedule(_message.Message):
-    __slots__ = ("id", "name", "profile", "agent_id", "message", "thread", "timing", "overlap", "catch_up_ms", "enabled", "max_runs", "preview", "slots", "last_job_id", "created_at", "timeout_ms")
+    __slots__ = ("id", "name", "profile", "agent_id", "message", "thread", "timing", "overlap", "catch_up_ms", "enabled", "max_runs", "preview", "slots", "last_job_id", "created_at", "timeout_ms", "deliver_to", "approver")
     class Counts(_message.Message):
         __slots__ = ("ran", "late", "skipped", "missed")
         RAN_FIELD_NUMBER: _ClassVar[int]
@@ -100,6 +100,8 @@ class Schedule(_message.Message):
     LAST_JOB_ID_FIELD_NUMBER: _ClassVar[int]
     CREATED_AT_FIELD_NUMBER: _ClassVar[int]
     TIMEOUT_MS_FIELD_NUMBER: _ClassVar[int]
+    DELIVER_TO_FIELD_NUMBER: _ClassVar[int]
+    APPROVER_FIELD_NUMBER: _ClassVar[int]
     id: str
     name: str
     profile: str
@@ -116,10 +118,12 @@ class Schedule(_message.Message):
     last_job_id: str
     created_at: _timestamp_pb2.Timestamp
     timeout_ms: int
-    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., profile: _Optional[str] = ..., agent_id: _Optional[str] = ..., message: _Optional[str] = ..., thread: _Optional[str] = ..., timing: _Optional[_Union[Timing, _Mapping]] = ..., overlap: _Optional[_Union[Overlap, str]] = ..., catch_up_ms: _Optional[int] = ..., enabled: _Optional[bool] = ..., max_runs: _Optional[int] = ..., preview: _Optional[_Union[Preview, _Mapping]] = ..., slots: _Optional[_Union[Schedule.Counts, _Mapping]] = ..., last_job_id: _Optional[str] = ..., created_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., timeout_ms: _Optional[int] = ...) -> None: ...
+    deliver_to: str
+    approver: str
+    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., profile: _Optional[str] = ..., agent_id: _Optional[str] = ..., message: _Optional[str] = ..., thread: _Optional[str] = ..., timing: _Optional[_Union[Timing, _Mapping]] = ..., overlap: _Optional[_Union[Overlap, str]] = ..., catch_up_ms: _Optional[int] = ..., enabled: _Optional[bool] = ..., max_runs: _Optional[int] = ..., preview: _Optional[_Union[Preview, _Mapping]] = ..., slots: _Optional[_Union[Schedule.Counts, _Mapping]] = ..., last_job_id: _Optional[str] = ..., created_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., timeout_ms: _Optional[int] = ..., deliver_to: _Optional[str] = ..., approver: _Optional[str] = ...) -> None: ...
 
 class SetScheduleRequest(_message.Message):
-    __slots__ = ("profile", "id", "name", "agent", "message", "thread", "timing", "overlap", "catch_up_ms", "enabled", "max_runs", "timeout_ms")
+    __slots__ = ("profile", "id", "name", "agent", "message", "thread", "timing", "overlap", "catch_up_ms", "enabled", "max_runs", "timeout_ms", "deliver_to", "approver")
     PROFILE_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
@@ -132,6 +136,8 @@ class SetScheduleRequest(_message.Message):
     ENABLED_FIELD_NUMBER: _ClassVar[int]
     MAX_RUNS_FIELD_NUMBER: _ClassVar[int]
     TIMEOUT_MS_FIELD_NUMBER: _ClassVar[int]
+    DELIVER_TO_FIELD_NUMBER: _ClassVar[int]
+    APPROVER_FIELD_NUMBER: _ClassVar[int]
     profile: str
     id: str
     name: str
@@ -144,7 +150,9 @@ class SetScheduleRequest(_message.Message):
     enabled: bool
     max_runs: int
     timeout_ms: int
-    def __init__(self, profile: _Optional[str] = ..., id: _Optional[str] = ..., name: _Optional[str] = ..., agent: _Optional[str] = ..., message: _Optional[str] = ..., thread: _Optional[str] = ..., timing: _Optional[_Union[Timing, _Mapping]] = ..., overlap: _Optional[_Union[Overlap, str]] = ..., catch_up_ms: _Optional[int] = ..., enabled: _Optional[bool] = ..., max_runs: _Optional[int] = ..., timeout_ms: _Optional[int] = ...) -> None: ...
+    deliver_to: str
+    approver: str
+    def __init__(self, profile: _Optional[str] = ..., id: _Optional[str] = ..., name: _Optional[str] = ..., agent: _Optional[str] = ..., message: _Optional[str] = ..., thread: _Optional[str] = ..., timing: _Optional[_Union[Timing, _Mapping]] = ..., overlap: _Optional[_Union[Overlap, str]] = ..., catch_up_ms: _Optional[int] = ..., enabled: _Optional[bool] = ..., max_runs: _Optional[int] = ..., timeout_ms: _Optional[int] = ..., deliver_to: _Optional[str] = ..., approver: _Optional[str] = ...) -> None: ...
 
 class SetScheduleResponse(_message.Message):
     __slots__ = ("schedule",)

@@ -28,7 +28,7 @@ from clawplane.v1 import run_pb2 as clawplane_dot_v1_dot_run__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x63lawplane/v1/turn.proto\x12\x0c\x63lawplane.v1\x1a\x1b\x63lawplane/v1/approval.proto\x1a\x1a\x63lawplane/v1/options.proto\x1a\x16\x63lawplane/v1/run.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x88\x03\n\x04Part\x12\n\n\x02id\x18\x01 \x01(\x03\x12%\n\x04kind\x18\x02 \x01(\x0e\x32\x17.clawplane.v1.Part.Kind\x12\x0c\n\x04text\x18\x03 \x01(\t\x12%\n\x04tool\x18\x04 \x01(\x0b\x32\x17.clawplane.v1.Part.Tool\x12(\n\x08\x61pproval\x18\x05 \x01(\x0b\x32\x16.clawplane.v1.Approval\x1aY\n\x04Tool\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\targuments\x18\x02 \x01(\t\x12\x0e\n\x06result\x18\x03 \x01(\t\x12\x10\n\x08\x66inished\x18\x04 \x01(\x08\x12\x0e\n\x06\x66\x61iled\x18\x05 \x01(\x08\"\x92\x01\n\x04Kind\x12\x14\n\x10KIND_UNSPECIFIED\x10\x00\x12\x10\n\x0cKIND_MESSAGE\x10\x01\x12\r\n\tKIND_NOTE\x10\x02\x12\x11\n\rKIND_THINKING\x10\x03\x12\r\n\tKIND_TOOL\x10\x04\x12\x11\n\rKIND_APPROVAL\x10\x05\x12\x0e\n\nKIND_REPLY\x10\x06\x12\x0e\n\nKIND_IMAGE\x10\x07\"\xa8\x02\n\x04Turn\x12\x10\n\x08position\x18\x01 \x01(\x03\x12\x0e\n\x06run_id\x18\x02 \x01(\t\x12\x13\n\x06job_id\x18\x03 \x01(\tH\x00\x88\x01\x01\x12%\n\x05state\x18\x04 \x01(\x0e\x32\x16.clawplane.v1.RunState\x12\x12\n\x05\x65rror\x18\x05 \x01(\tH\x01\x88\x01\x01\x12!\n\x05parts\x18\x06 \x03(\x0b\x32\x12.clawplane.v1.Part\x12\x34\n\nstarted_at\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x04\xe0\xf3\x18\x01\x12\x12\n\x05model\x18\x08 \x01(\tH\x02\x88\x01\x01\x12\"\n\x05usage\x18\t \x01(\x0b\x32\x13.clawplane.v1.UsageB\t\n\x07_job_idB\x08\n\x06_errorB\x08\n\x06_model\"|\n\x10ListTurnsRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x19\n\x0bsession_key\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x0e\n\x06\x62\x65\x66ore\x18\x03 \x01(\x03\x12\r\n\x05\x61\x66ter\x18\x04 \x01(\x03\x12\x0e\n\x06\x61round\x18\x05 \x01(\x03\x12\r\n\x05limit\x18\x06 \x01(\x05\"\x85\x01\n\x11ListTurnsResponse\x12!\n\x05turns\x18\x01 \x03(\x0b\x32\x12.clawplane.v1.Turn\x12\x11\n\thas_older\x18\x02 \x01(\x08\x12\x11\n\thas_newer\x18\x03 \x01(\x08\x12\x19\n\x11\x66orgotten_through\x18\x04 \x01(\x03\x12\x0c\n\x04head\x18\x05 \x01(\x03\"E\n\x17ListEarlierTurnsRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x19\n\x0bsession_key\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\"=\n\x18ListEarlierTurnsResponse\x12!\n\x05turns\x18\x01 \x03(\x0b\x32\x12.clawplane.v1.Turn2\xd2\x01\n\x0bTurnService\x12V\n\tListTurns\x12\x1e.clawplane.v1.ListTurnsRequest\x1a\x1f.clawplane.v1.ListTurnsResponse\"\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x01\x12k\n\x10ListEarlierTurns\x12%.clawplane.v1.ListEarlierTurnsRequest\x1a&.clawplane.v1.ListEarlierTurnsResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x63lawplane/v1/turn.proto\x12\x0c\x63lawplane.v1\x1a\x1b\x63lawplane/v1/approval.proto\x1a\x1a\x63lawplane/v1/options.proto\x1a\x16\x63lawplane/v1/run.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x97\x03\n\x04Part\x12\n\n\x02id\x18\x01 \x01(\x03\x12%\n\x04kind\x18\x02 \x01(\x0e\x32\x17.clawplane.v1.Part.Kind\x12\x0c\n\x04text\x18\x03 \x01(\t\x12%\n\x04tool\x18\x04 \x01(\x0b\x32\x17.clawplane.v1.Part.Tool\x12(\n\x08\x61pproval\x18\x05 \x01(\x0b\x32\x16.clawplane.v1.Approval\x1aY\n\x04Tool\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\targuments\x18\x02 \x01(\t\x12\x0e\n\x06result\x18\x03 \x01(\t\x12\x10\n\x08\x66inished\x18\x04 \x01(\x08\x12\x0e\n\x06\x66\x61iled\x18\x05 \x01(\x08\"\xa1\x01\n\x04Kind\x12\x14\n\x10KIND_UNSPECIFIED\x10\x00\x12\x10\n\x0cKIND_MESSAGE\x10\x01\x12\r\n\tKIND_NOTE\x10\x02\x12\x11\n\rKIND_THINKING\x10\x03\x12\r\n\tKIND_TOOL\x10\x04\x12\x11\n\rKIND_APPROVAL\x10\x05\x12\x0e\n\nKIND_REPLY\x10\x06\x12\x0e\n\nKIND_IMAGE\x10\x07\x12\r\n\tKIND_FILE\x10\x08\"\xa8\x02\n\x04Turn\x12\x10\n\x08position\x18\x01 \x01(\x03\x12\x0e\n\x06run_id\x18\x02 \x01(\t\x12\x13\n\x06job_id\x18\x03 \x01(\tH\x00\x88\x01\x01\x12%\n\x05state\x18\x04 \x01(\x0e\x32\x16.clawplane.v1.RunState\x12\x12\n\x05\x65rror\x18\x05 \x01(\tH\x01\x88\x01\x01\x12!\n\x05parts\x18\x06 \x03(\x0b\x32\x12.clawplane.v1.Part\x12\x34\n\nstarted_at\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x04\xe0\xf3\x18\x01\x12\x12\n\x05model\x18\x08 \x01(\tH\x02\x88\x01\x01\x12\"\n\x05usage\x18\t \x01(\x0b\x32\x13.clawplane.v1.UsageB\t\n\x07_job_idB\x08\n\x06_errorB\x08\n\x06_model\"\x8c\x01\n\x10ListTurnsRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x19\n\x0bsession_key\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\x12\x0e\n\x06\x62\x65\x66ore\x18\x03 \x01(\x03\x12\r\n\x05\x61\x66ter\x18\x04 \x01(\x03\x12\x0e\n\x06\x61round\x18\x05 \x01(\x03\x12\r\n\x05limit\x18\x06 \x01(\x05\x12\x0e\n\x06run_id\x18\x07 \x01(\t\"\x85\x01\n\x11ListTurnsResponse\x12!\n\x05turns\x18\x01 \x03(\x0b\x32\x12.clawplane.v1.Turn\x12\x11\n\thas_older\x18\x02 \x01(\x08\x12\x11\n\thas_newer\x18\x03 \x01(\x08\x12\x19\n\x11\x66orgotten_through\x18\x04 \x01(\x03\x12\x0c\n\x04head\x18\x05 \x01(\x03\"E\n\x17ListEarlierTurnsRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\x19\n\x0bsession_key\x18\x02 \x01(\tB\x04\xc0\xf3\x18\x01\"=\n\x18ListEarlierTurnsResponse\x12!\n\x05turns\x18\x01 \x03(\x0b\x32\x12.clawplane.v1.Turn2\xd2\x01\n\x0bTurnService\x12V\n\tListTurns\x12\x1e.clawplane.v1.ListTurnsRequest\x1a\x1f.clawplane.v1.ListTurnsResponse\"\x08\xc0\xf3\x18\x01\xc8\xf3\x18\x01\x12k\n\x10ListEarlierTurns\x12%.clawplane.v1.ListEarlierTurnsRequest\x1a&.clawplane.v1.ListEarlierTurnsResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -46,21 +46,21 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_TURNSERVICE'].methods_by_name['ListEarlierTurns']._loaded_options = None
   _globals['_TURNSERVICE'].methods_by_name['ListEarlierTurns']._serialized_options = b'\300\363\030\002\310\363\030\001'
   _globals['_PART']._serialized_start=156
-  _globals['_PART']._serialized_end=548
+  _globals['_PART']._serialized_end=563
   _globals['_PART_TOOL']._serialized_start=310
   _globals['_PART_TOOL']._serialized_end=399
   _globals['_PART_KIND']._serialized_start=402
-  _globals['_PART_KIND']._serialized_end=548
-  _globals['_TURN']._serialized_start=551
-  _globals['_TURN']._serialized_end=847
-  _globals['_LISTTURNSREQUEST']._serialized_start=849
-  _globals['_LISTTURNSREQUEST']._serialized_end=973
-  _globals['_LISTTURNSRESPONSE']._serialized_start=976
-  _globals['_LISTTURNSRESPONSE']._serialized_end=1109
-  _globals['_LISTEARLIERTURNSREQUEST']._serialized_start=1111
-  _globals['_LISTEARLIERTURNSREQUEST']._serialized_end=1180
-  _globals['_LISTEARLIERTURNSRESPONSE']._serialized_start=1182
-  _globals['_LISTEARLIERTURNSRESPONSE']._serialized_end=1243
-  _globals['_TURNSERVICE']._serialized_start=1246
-  _globals['_TURNSERVICE']._serialized_end=1456
+  _globals['_PART_KIND']._serialized_end=563
+  _globals['_TURN']._serialized_start=566
+  _globals['_TURN']._serialized_end=862
+  _globals['_LISTTURNSREQUEST']._serialized_start=865
+  _globals['_LISTTURNSREQUEST']._serialized_end=1005
+  _globals['_LISTTURNSRESPONSE']._serialized_start=1008
+  _globals['_LISTTURNSRESPONSE']._serialized_end=1141
+  _globals['_LISTEARLIERTURNSREQUEST']._serialized_start=1143
+  _globals['_LISTEARLIERTURNSREQUEST']._serialized_end=1212
+  _globals['_LISTEARLIERTURNSRESPONSE']._serialized_start=1214
+  _globals['_LISTEARLIERTURNSRESPONSE']._serialized_end=1275
+  _globals['_TURNSERVICE']._serialized_start=1278
+  _globals['_TURNSERVICE']._serialized_end=1488
 # @@protoc_insertion_point(module_scope)

@@ -25,6 +25,7 @@ class Part(_message.Message):
         KIND_APPROVAL: _ClassVar[Part.Kind]
         KIND_REPLY: _ClassVar[Part.Kind]
         KIND_IMAGE: _ClassVar[Part.Kind]
+        KIND_FILE: _ClassVar[Part.Kind]
     KIND_UNSPECIFIED: Part.Kind
     KIND_MESSAGE: Part.Kind
     KIND_NOTE: Part.Kind
@@ -33,6 +34,7 @@ class Part(_message.Message):
     KIND_APPROVAL: Part.Kind
     KIND_REPLY: Part.Kind
     KIND_IMAGE: Part.Kind
+    KIND_FILE: Part.Kind
     class Tool(_message.Message):
         __slots__ = ("name", "arguments", "result", "finished", "failed")
         NAME_FIELD_NUMBER: _ClassVar[int]
@@ -81,20 +83,22 @@ class Turn(_message.Message):
     def __init__(self, position: _Optional[int] = ..., run_id: _Optional[str] = ..., job_id: _Optional[str] = ..., state: _Optional[_Union[_run_pb2.RunState, str]] = ..., error: _Optional[str] = ..., parts: _Optional[_Iterable[_Union[Part, _Mapping]]] = ..., started_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., model: _Optional[str] = ..., usage: _Optional[_Union[_run_pb2.Usage, _Mapping]] = ...) -> None: ...
 
 class ListTurnsRequest(_message.Message):
-    __slots__ = ("profile", "session_key", "before", "after", "around", "limit")
+    __slots__ = ("profile", "session_key", "before", "after", "around", "limit", "run_id")
     PROFILE_FIELD_NUMBER: _ClassVar[int]
     SESSION_KEY_FIELD_NUMBER: _ClassVar[int]
     BEFORE_FIELD_NUMBER: _ClassVar[int]
     AFTER_FIELD_NUMBER: _ClassVar[int]
     AROUND_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
+    RUN_ID_FIELD_NUMBER: _ClassVar[int]
     profile: str
     session_key: str
     before: int
     after: int
     around: int
     limit: int
-    def __init__(self, profile: _Optional[str] = ..., session_key: _Optional[str] = ..., before: _Optional[int] = ..., after: _Optional[int] = ..., around: _Optional[int] = ..., limit: _Optional[int] = ...) -> None: ...
+    run_id: str
+    def __init__(self, profile: _Optional[str] = ..., session_key: _Optional[str] = ..., before: _Optional[int] = ..., after: _Optional[int] = ..., around: _Optional[int] = ..., limit: _Optional[int] = ..., run_id: _Optional[str] = ...) -> None: ...
 
 class ListTurnsResponse(_message.Message):
     __slots__ = ("turns", "has_older", "has_newer", "forgotten_through", "head")

@@ -1,9 +1,11 @@
-"""What the scheduler asks of the adapter."""
+"""What the scheduler and the channels ask of the adapter."""
 
 import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import suppress
 
+from clawplane.adapter.attachments import Attachments
+from clawplane.adapter.channel_config import Chats
 from clawplane.adapter.journal import Commons
 from clawplane.adapter.runs import Runs
 from clawplane.adapter.runtime import Runtime
@@ -11,6 +13,7 @@ from clawplane.adapter.runtimes import Runtimes
 from clawplane.adapter.trash import Trash
 from clawplane.core.errors import FleetPaused, GatewayUnavailable, NotFound, OverBudget, PlaneError
 from clawplane.core.tasks import to_the_end
+from clawplane.v1.channel_config_pb2 import WatchChannelConfigRequest, WatchChannelConfigResponse
 from clawplane.v1.dispatch_pb2 import (
     StartRunsRequest,
     StartRunsResponse,
@@ -22,7 +25,17 @@ from clawplane.v1.run_pb2 import SendMessageRequest
 
 
 class Dispatch:
-    def __init__(self, runtimes: Runtimes, commons: Commons, runs: Runs, trash: Trash) -> None:
+    def __init__(
+        self,
+        runtimes: Runtimes,
+        commons: Commons,
+        runs: Runs,
+        trash: Trash,
+        chats: Chats,
+        attachments: Attachments,
+    ) -> None:
+        self._chats = chats
+        self._attachments = attachments
         self._runtimes = runtimes
         self._commons = commons
         self._runs = runs
@@ -37,8 +50,16 @@ class Dispatch:
                 holds=self._commons.gate.holds(),
                 stops=self._commons.gate.stops,
                 deleted=deleted,
+                connections=self._chats.names,
+                schedules=self._chats.schedules,
             )
             await changed.wait()
+
+    async def watch_channel_config(
+        self, request: WatchChannelConfigRequest
+    ) -> AsyncGenerator[WatchChannelConfigResponse]:
+        yield WatchChannelConfigResponse(config=self._chats.channels)
+        await asyncio.Future()
 
     async def start_runs(self, request: StartRunsRequest) -> StartRunsResponse:
         """A run that is in the log must be sent, even if its scheduler has died meanwhile."""
@@ -54,7 +75,9 @@ class Dispatch:
             with suppress(PlaneError):  # the log says what became of it
                 try:
                     runtime = self._runtimes.get(request.profile)
-                    if (await self._runs.start(runtime, message, {}, run.job_id)).repeated:
+                    files = await self._attachments.for_gateway(run.attachment_ids)
+                    extra = {"attachments": files} if files else {}
+                    if (await self._runs.start(runtime, message, extra, run.job_id)).repeated:
                         response.repeated.append(run.run_id)
                 except (GatewayUnavailable, FleetPaused, OverBudget, NotFound):
                     response.held.append(run.run_id)

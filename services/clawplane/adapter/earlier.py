@@ -95,9 +95,9 @@ def _add(turn: Turn, message: openclaw.Message, raw: msgspec.Raw) -> None:
         blocks = [block for block in listed if isinstance(block, _Block)]
         if message.thought:
             turn.parts.add(kind=Part.KIND_THINKING, text=message.thought)
-        if text := parts.without_images(clean("assistant", message.text)):
+        if text := parts.without_media(clean("assistant", message.text)):
             turn.parts.add(kind=Part.KIND_REPLY, text=text)
-        turn.parts.extend(parts.images_in(message.text))
+        turn.parts.extend(parts.media_in(message.text))
         for call in (block for block in blocks if block.type == "toolCall"):
             arguments = parts.tool_arguments(call.arguments)
             tool = Part.Tool(name=call.name, arguments=arguments, finished=True)

@@ -1,7 +1,8 @@
-"""The images that replies name in `MEDIA:` lines."""
+"""The images and other files that replies name in `MEDIA:` lines."""
 
 import asyncio
 import base64
+import mimetypes
 import os
 import posixpath
 import stat
@@ -12,7 +13,13 @@ from clawplane.adapter.roster import Roster
 from clawplane.adapter.runtime import Runtime
 from clawplane.core import openclaw
 from clawplane.core.errors import InvalidArgument
-from clawplane.v1.file_pb2 import GetMediaRequest, GetMediaResponse
+from clawplane.v1.file_pb2 import (
+    Attachment,
+    GetMediaRequest,
+    GetMediaResponse,
+    GetReplyFileRequest,
+    GetReplyFileResponse,
+)
 
 _MAX_BYTES = 25 * 2**20
 _TYPES = {
@@ -27,6 +34,12 @@ _TYPES = {
 class _File(openclaw.Shape):
     encoding: str
     content: str
+
+    @property
+    def data(self) -> bytes:
+        return (
+            base64.b64decode(self.content) if self.encoding == "base64" else self.content.encode()
+        )
 
 
 class _Fetched(openclaw.Shape):
@@ -47,13 +60,56 @@ async def get_media(runtime: Runtime, request: GetMediaRequest) -> GetMediaRespo
         raise InvalidArgument(fault, field="path")
     disk = Disk.of(runtime)
     if disk and (file := disk.locate(path)):
+        if file.suffix.lower() not in _TYPES:
+            raise InvalidArgument("path is not a file", field="path")
         content = await asyncio.to_thread(_read, file)
-    elif (fetched := await _from_a_workspace(runtime, path)) is not None:
-        content = fetched
+    elif fetched := await _from_a_workspace(runtime, path):
+        if fetched.encoding != "base64":
+            raise InvalidArgument("path is not an image", field="path")
+        content = fetched.data
     else:
         message = "Refusing to read media outside the gateway's folder and its agents' workspaces"
         raise InvalidArgument(message, remedy="" if disk else NO_FOLDER, field="path")
     return GetMediaResponse(content_type=_TYPES[suffix], content=content)
+
+
+async def get_reply_file(runtime: Runtime, request: GetReplyFileRequest) -> GetReplyFileResponse:
+    """The rest of a gateway's folder holds its secrets, so only images come from there."""
+    name = PurePosixPath(request.path).name
+    if (content := await _from_own_workspace(runtime, request)) is None:
+        if (
+            PurePosixPath(name).suffix.lower() not in _TYPES
+            or not runtime.driver.dialect.is_openclaw
+        ):
+            raise InvalidArgument(
+                "It is not in a workspace of the agent's that Clawplane can read."
+            )
+        content = (await get_media(runtime, GetMediaRequest(path=request.path))).content
+    media_type = mimetypes.guess_type(name)[0] or "application/octet-stream"
+    return GetReplyFileResponse(file=Attachment(name=name, media_type=media_type, content=content))
+
+
+async def _from_own_workspace(runtime: Runtime, request: GetReplyFileRequest) -> bytes | None:
+    if runtime.profile.kind == "claude-code":
+        own = runtime.profile.folder or f"{runtime.driver.state_dir}/{request.agent_id}/workspace"
+        disk: Disk | None = await asyncio.to_thread(lambda: Disk(Path(own).resolve(), own))
+    elif runtime.driver.dialect.is_openclaw:
+        agents = (await runtime.read_as("agents.list", {}, Roster)).agents
+        own = next((a.workspace for a in agents if a.id.lower() == request.agent_id), "") or ""
+        disk = (
+            (whole := Disk.of(runtime)) and (ours := whole.locate(own)) and Disk(ours, own)
+        ) or None
+    else:
+        return None
+    home = PurePosixPath(runtime.driver.state_dir).parent
+    start = home if request.path.startswith("~/") else PurePosixPath(own)
+    path = PurePosixPath(posixpath.normpath(start / request.path.removeprefix("~/")))
+    if not (own and path.is_relative_to(own)) or "\0" in request.path:
+        return None
+    if disk and (file := disk.locate(str(path))):
+        return await asyncio.to_thread(_read, file)
+    fetched = await _from_a_workspace(runtime, str(path))
+    return fetched.data if fetched else None
 
 
 def _read(file: Path) -> bytes:
@@ -64,7 +120,7 @@ def _read(file: Path) -> bytes:
         raise InvalidArgument(f"path cannot be read: {error.strerror}", field="path") from None
     try:
         status = os.fstat(descriptor)
-        if not stat.S_ISREG(status.st_mode) or file.suffix.lower() not in _TYPES:
+        if not stat.S_ISREG(status.st_mode):
             raise InvalidArgument("path is not a file", field="path")
         if status.st_size > _MAX_BYTES:
             raise InvalidArgument(f"media file too large ({status.st_size} bytes)", field="path")
@@ -73,7 +129,7 @@ def _read(file: Path) -> bytes:
         os.close(descriptor)
 
 
-async def _from_a_workspace(runtime: Runtime, path: str) -> bytes | None:
+async def _from_a_workspace(runtime: Runtime, path: str) -> _File | None:
     if not runtime.driver.dialect.serves_workspaces:
         return None
     roster = await runtime.read_as("agents.list", {}, Roster)
@@ -82,8 +138,5 @@ async def _from_a_workspace(runtime: Runtime, path: str) -> bytes | None:
     for agent in roster.agents:
         if agent.workspace and absolute.is_relative_to(agent.workspace):
             params = {"agentId": agent.id, "path": str(absolute.relative_to(agent.workspace))}
-            file = (await runtime.ask("agents.workspace.get", params, _Fetched)).file
-            if file.encoding != "base64":
-                raise InvalidArgument("path is not an image", field="path")
-            return base64.b64decode(file.content)
+            return (await runtime.ask("agents.workspace.get", params, _Fetched)).file
     return None

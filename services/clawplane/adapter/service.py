@@ -26,6 +26,7 @@ from clawplane.adapter import (
     transcripts,
 )
 from clawplane.adapter.agents import Agents
+from clawplane.adapter.attachments import Attachments
 from clawplane.adapter.budgets import Budgets
 from clawplane.adapter.config import Config
 from clawplane.adapter.deletions import Deletions
@@ -69,7 +70,12 @@ from clawplane.v1.run_pb2 import SendMessageRequest
 OnRuntime = Callable[[Runtime, Any], Awaitable[Message]]
 
 _ON_A_RUNTIME: tuple[OnRuntime, ...] = (
-    *(agent_files.get_agent_file, agent_files.set_agent_file, media.get_media),
+    *(
+        agent_files.get_agent_file,
+        agent_files.set_agent_file,
+        media.get_media,
+        media.get_reply_file,
+    ),
     *(gateway_config.get_config, gateway_config.list_models),
     *(granted.get_permissions, permissions.update_permissions, permissions.set_exec_approvals),
     *(sessions.list_sessions, sessions.update_session, sessions.reset_session),
@@ -141,7 +147,8 @@ async def running(options: Options, client: Client, address: str, key: str) -> A
             Studio(settings, profiles, runtimes, device, options.unit),
             Trials(profiles, device, options.unit),
             Budgets(runtimes, commons),
-            Dispatch(runtimes, commons, runs, trash),
+            attachments := Attachments(database),
+            Dispatch(runtimes, commons, runs, trash, options.config.chats, attachments),
             WiringCalls(memory, capture, runtimes, client),
         ):
             methods |= methods_of(part)

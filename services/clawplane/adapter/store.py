@@ -1,4 +1,4 @@
-"""adapter.db: the trash, the pause and budgets, and the tables of `direct` and `memory`."""
+"""adapter.db: the trash, the pause and budgets, and the tables of other modules."""
 
 import sqlite3
 
@@ -44,6 +44,12 @@ MIGRATIONS = (
     """
     CREATE TABLE wirings (scope TEXT PRIMARY KEY, record BLOB NOT NULL);  -- a Wiring
     CREATE TABLE captured (cursor INTEGER NOT NULL)
+    """,
+    """
+    CREATE TABLE attachments (
+        id TEXT PRIMARY KEY, sent INTEGER NOT NULL, size INTEGER NOT NULL, record BLOB NOT NULL
+    );
+    CREATE INDEX attachments_by_use ON attachments (sent, size, id)
     """,
 )
 

@@ -15,6 +15,7 @@ from clawplane.core import addresses, codec
 from clawplane.core.client import Client, all_pages
 from clawplane.core.errors import InvalidArgument, NotFound, PlaneError
 from clawplane.core.tasks import background
+from clawplane.core.words import spelled_out
 from clawplane.v1 import approval_pb2, run_pb2
 from clawplane.v1.agent_pb2 import Agent, ListAgentsRequest, ListAgentsResponse
 from clawplane.v1.approval_pb2 import Approval, ResolveApprovalRequest, ResolveApprovalResponse
@@ -201,7 +202,7 @@ class _Screen:
             self.end_line()
             self._shown = ""
         new, self._shown, self._open_line = reply[len(self._shown) :], reply, sys.stdout
-        print(output.text(new), end="", flush=True)
+        print(spelled_out(new), end="", flush=True)
 
     def note(self, words: str) -> None:
         self.end_line()

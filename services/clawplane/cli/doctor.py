@@ -5,6 +5,7 @@ import os
 import stat
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,12 +13,13 @@ import msgspec
 
 from clawplane.adapter import discovery, settings, trial
 from clawplane.adapter import store as adapter_store
-from clawplane.adapter.config import read_config
 from clawplane.adapter.gateway import identity
 from clawplane.adapter.profile import Profile
 from clawplane.adapter.profiles import Profiles
 from clawplane.adapter.trouble import Trouble
+from clawplane.channels import store as channels_store
 from clawplane.cli import places, remote
+from clawplane.cli.config import checked_config
 from clawplane.cli.output import line, print_json
 from clawplane.core import database
 from clawplane.core.client import Client
@@ -26,11 +28,18 @@ from clawplane.core.files import exclusive
 from clawplane.memory import store as memory_store
 from clawplane.projection import store
 from clawplane.scheduler import sqlite_store
+from clawplane.v1.channel_pb2 import ListConnectionsRequest, ListConnectionsResponse
 from clawplane.v1.profile_pb2 import ListProfilesRequest, ListProfilesResponse
 from clawplane.v1.status_pb2 import STATUS_CONNECTED
 
 T = TypeVar("T")
 
+_STORES = {
+    "event log": store,
+    "agents and trash": adapter_store,
+    "memory": memory_store,
+    "chats": channels_store,
+}
 _SECRET_FILES = (places.TOKEN_FILE, settings.FILE_NAME, identity.FILE_NAME, store.FILE_NAME)
 
 
@@ -54,16 +63,13 @@ def examine(place: places.Place, config: Path | None, discover: bool, as_json: b
         findings.append(Finding(name, True, detail))
         return result
 
-    folder, log = place.state_dir, place.state_dir / store.FILE_NAME
-    configured = check("config", str(config or "no file"), lambda: read_config(config, os.environ))
+    folder = place.state_dir
+    configured = check("config", str(config or "no file"), lambda: checked_config(config))
     check("state folder", str(folder), lambda: _check_folder(folder))
     saved = check("settings", "readable", lambda: settings.SettingsFile(folder))
-    if log.exists():
-        check("event log", "intact", lambda: database.check(log, store.MIGRATIONS))
-    if (trash := folder / adapter_store.FILE_NAME).exists():
-        check("agents and trash", "intact", lambda: database.check(trash, adapter_store.MIGRATIONS))
-    if (facts := folder / memory_store.FILE_NAME).exists():
-        check("memory", "intact", lambda: database.check(facts, memory_store.MIGRATIONS))
+    for name, own in _STORES.items():
+        if (file := folder / own.FILE_NAME).exists():
+            check(name, "intact", partial(database.check, file, own.MIGRATIONS))
     if places.redis_url():
         check("Redis", "durable", lambda: asyncio.run(_check_redis()))
     elif (jobs := folder / sqlite_store.FILE_NAME).exists():
@@ -129,6 +135,14 @@ async def _ask_running_plane(client: Client) -> list[Finding]:
         else:
             detail, remedy = profile.error or "Still connecting.", profile.remedy or "Ask again."
             findings.append(Finding(f"profile {profile.name}", False, detail, remedy))
+    with suppress(ServiceUnavailable):  # that service need not be running
+        for chat in (
+            await client.call(ListConnectionsRequest(), ListConnectionsResponse)
+        ).connections:
+            remedy = "Check its config against docs/channels.md." * bool(chat.error)
+            findings.append(
+                Finding(f"connection {chat.id}", not chat.error, chat.error or chat.mode, remedy)
+            )
     return findings
 
 

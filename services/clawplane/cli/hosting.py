@@ -31,7 +31,13 @@ from clawplane.cli import places
 from clawplane.core.client import Client, Peer
 from clawplane.core.errors import InvalidArgument, Misconfigured
 from clawplane.core.files import exclusive, read_or_create, write_private
-from clawplane.v1.options_pb2 import OWNER_ADAPTER, OWNER_MEMORY, OWNER_PROJECTION, OWNER_SCHEDULER
+from clawplane.v1.options_pb2 import (
+    OWNER_ADAPTER,
+    OWNER_CHANNELS,
+    OWNER_MEMORY,
+    OWNER_PROJECTION,
+    OWNER_SCHEDULER,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -41,6 +47,7 @@ _OWNERS = {
     "memory": OWNER_MEMORY,
     "adapter": OWNER_ADAPTER,
     "scheduler": OWNER_SCHEDULER,
+    "channels": OWNER_CHANNELS,
 }
 _EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -169,6 +176,10 @@ def _service(
 
         model = setup.embedding_model
         return memory.running(setup.state_dir, model, client, address, key, setup.unit)
+    if name == "channels":
+        from clawplane.channels import service as channels
+
+        return channels.running(setup.state_dir, client, address, key, setup.unit)
     if name == "scheduler":
         from clawplane.scheduler import service
 
@@ -182,10 +193,10 @@ def _adapter(
     setup: Setup, client: Client, address: str, key: str
 ) -> AbstractAsyncContextManager[int]:
     from clawplane.adapter import discovery
-    from clawplane.adapter.config import read_config
     from clawplane.adapter.service import Options, running
+    from clawplane.cli.config import checked_config
 
-    configured = read_config(setup.config, os.environ)
+    configured = checked_config(setup.config)
     found = None
     if setup.discover:
         try:

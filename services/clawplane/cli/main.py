@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from clawplane.cli import flags, memory_commands, work_commands
+from clawplane.cli import channel_commands, flags, memory_commands, work_commands
 from clawplane.cli.flags import Address, Config, Discover, Json, StateDir, flag
 from clawplane.cli.places import DEFAULT_STATE_DIR, Place
 
@@ -31,6 +31,7 @@ app.add_typer(profile_app, name="profile")
 app.add_typer(token_app, name="token")
 app.add_typer(work_commands.app)
 app.add_typer(memory_commands.app, name="memory")
+app.add_typer(channel_commands.app, name="channels")
 app.add_typer(import_app, name="import")
 
 
@@ -39,6 +40,7 @@ class Service(StrEnum):
     memory = "memory"
     adapter = "adapter"
     scheduler = "scheduler"
+    channels = "channels"
     facade = "facade"
 
 
@@ -144,6 +146,7 @@ def serve(
     adapter: Annotated[str, flag("adapter", "The adapter's host:port.")] = "127.0.0.1:7783",
     scheduler: Annotated[str, flag("scheduler", "The scheduler's host:port.")] = "127.0.0.1:7784",
     memory: Annotated[str, flag("memory", "The memory service's host:port.")] = "127.0.0.1:7785",
+    channels: Annotated[str, flag("channels", "The channels' host:port.")] = "127.0.0.1:7786",
     facade: Annotated[str, flag("facade", "The facade's URL, if not --host and --port.")] = "",
     key_file: Annotated[
         Path | None, flag("key-file", "The key that services share; made if it is missing.")
@@ -174,6 +177,7 @@ def serve(
         "memory": memory,
         "adapter": adapter,
         "scheduler": scheduler,
+        "channels": channels,
     }
     hosting.run(hosting.one_service(name, setup, places_of, key_file))
 

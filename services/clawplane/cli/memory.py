@@ -5,19 +5,18 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import msgspec
-from google.protobuf.message import Message
 
-from clawplane.cli.output import line, note, print_json, print_table, text
+from clawplane.cli.output import line, note, print_json, print_table
+from clawplane.cli.remote import ask
 from clawplane.core import codec
 from clawplane.core.client import Client
 from clawplane.core.errors import InvalidArgument, PlaneError
 from clawplane.core.files import read_text
 from clawplane.core.openclaw import Json
-from clawplane.core.rpcs import RPCS
 from clawplane.core.validation import validate
+from clawplane.core.words import spelled_out
 from clawplane.v1 import entity_pb2, memory_pb2, wiring_pb2
 from clawplane.v1.memory_pb2 import ImportMemoryRequest, MemoryRecord
 
@@ -25,7 +24,7 @@ _BATCH, _BATCH_BYTES = 1000, 2**21
 
 
 async def search(client: Client, as_json: bool, fields: Json) -> None:
-    if found := await _ask(client, memory_pb2.ListFactsRequest, fields, as_json):
+    if found := await ask(client, memory_pb2.ListFactsRequest, fields, as_json):
         if fields["q"] and found["facts"] and "note" in found:
             note(found["note"])
         _print_facts(found["facts"]) if found["facts"] else print("No fact fits.")
@@ -34,14 +33,14 @@ async def search(client: Client, as_json: bool, fields: Json) -> None:
 async def save(client: Client, as_json: bool, fields: Json) -> None:
     (fact,) = fields["facts"]
     fact["content"] = fact["content"] or sys.stdin.read().strip()
-    if saved := await _ask(client, memory_pb2.SaveFactsRequest, fields, as_json):
+    if saved := await ask(client, memory_pb2.SaveFactsRequest, fields, as_json):
         print(*saved["ids"])
 
 
 async def show(client: Client, as_json: bool, fields: Json) -> None:
-    if found := await _ask(client, memory_pb2.GetFactRequest, fields, as_json):
+    if found := await ask(client, memory_pb2.GetFactRequest, fields, as_json):
         fact = found["fact"]
-        print(text(fact.pop("content")), end="\n\n")
+        print(spelled_out(fact.pop("content")), end="\n\n")
         _print_fields(fact)
         if len(found["history"]) > 1:
             print()
@@ -49,18 +48,18 @@ async def show(client: Client, as_json: bool, fields: Json) -> None:
 
 
 async def forget(client: Client, as_json: bool, fields: Json) -> None:
-    if gone := await _ask(client, memory_pb2.ForgetFactRequest, fields, as_json):
+    if gone := await ask(client, memory_pb2.ForgetFactRequest, fields, as_json):
         note(f"Forgot {', '.join(map(str, gone['ids']))}.")
 
 
 async def entities(client: Client, as_json: bool, fields: Json) -> None:
-    if found := await _ask(client, entity_pb2.ListEntitiesRequest, fields, as_json):
+    if found := await ask(client, entity_pb2.ListEntitiesRequest, fields, as_json):
         rows = [(each["slug"], each["type"], each["name"]) for each in found["entities"]]
         print_table(("SLUG", "TYPE", "NAME"), rows) if rows else print("No entity fits.")
 
 
 async def entity(client: Client, as_json: bool, fields: Json) -> None:
-    if found := await _ask(client, entity_pb2.GetEntityRequest, fields, as_json):
+    if found := await ask(client, entity_pb2.GetEntityRequest, fields, as_json):
         _print_fields(found["entity"])
         for link in found["relationships"]:
             print(line(f"{link['from']} {link['type']} {link['to']}"))
@@ -95,7 +94,7 @@ async def import_file(client: Client, as_json: bool, fields: Json) -> None:
 
 
 async def connect(client: Client, as_json: bool, fields: Json) -> None:
-    if done := await _ask(client, wiring_pb2.ConnectGatewayRequest, fields, as_json):
+    if done := await ask(client, wiring_pb2.ConnectGatewayRequest, fields, as_json):
         url = done["gatewayUrl"]
         print(f"Its agents now have the tools at {url}." if url else "Its tools are gone.")
 
@@ -103,15 +102,9 @@ async def connect(client: Client, as_json: bool, fields: Json) -> None:
 async def wire(client: Client, as_json: bool, fields: Json) -> None:
     changes = fields.pop("changes")
     if any(value is not None for value in changes.values()):
-        await _ask(client, wiring_pb2.SetWiringRequest, fields | changes, False)
-    if found := await _ask(client, wiring_pb2.GetWiringRequest, fields, as_json):
+        await ask(client, wiring_pb2.SetWiringRequest, fields | changes, False)
+    if found := await ask(client, wiring_pb2.GetWiringRequest, fields, as_json):
         _print_fields(found, even=False)
-
-
-async def _ask(client: Client, kind: type[Message], fields: Json, as_json: bool) -> Any:
-    """Returns the answer for a person's eyes, or prints it for a script and returns nothing."""
-    answer = await client.call(codec.from_json(fields, kind), RPCS[kind].response)
-    return print_json(answer) if as_json else codec.to_plain(answer)
 
 
 def _print_facts(facts: list[Json]) -> None:

@@ -1,11 +1,12 @@
 """The commands for memory, and their flags."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from clawplane.cli.flags import Address, Json, StateDir, flag
+from clawplane.cli.flags import Address, Json, Limit, StateDir, flag, run_in
 from clawplane.cli.places import DEFAULT_STATE_DIR, Place
 
 app = typer.Typer(help="Search and keep long-term memory.", no_args_is_help=True)
@@ -15,13 +16,8 @@ FactId = Annotated[int, typer.Argument(metavar="ID", help="The fact's id.")]
 Text = Annotated[list[str] | None, typer.Argument(help="Else standard input is read.")]
 Query = Annotated[list[str] | None, typer.Argument(help="With none, all are listed.")]
 Kind = Annotated[str, flag("kind", "Such as fact, decision or preference.")]
-Limit = Annotated[int, flag("limit", "How many to show.", min=1)]
 
-
-def _run(name: str, place: Place, as_json: bool, /, **fields: object) -> None:
-    from clawplane.cli import memory, remote
-
-    remote.run(place, getattr(memory, name), as_json, fields)
+_run = partial(run_in, "memory")
 
 
 @app.command()

@@ -1,6 +1,5 @@
 """Prints for people or for scripts. What agents wrote stays text: it cannot drive the terminal."""
 
-import re
 import sys
 from collections.abc import Iterable, Sequence
 
@@ -8,17 +7,11 @@ import msgspec
 from google.protobuf.message import Message
 
 from clawplane.core import codec
-
-# Control characters, and those that reorder or hide what is around them.
-_UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def text(value: str) -> str:
-    return _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), value)
+from clawplane.core.words import spelled_out
 
 
 def line(value: str) -> str:
-    return text(value).replace("\n", "\\n").replace("\t", "\\t")
+    return spelled_out(value).replace("\n", "\\n").replace("\t", "\\t")
 
 
 def note(words: str) -> None:

@@ -2,15 +2,17 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from google.protobuf.message import Message
 
 from clawplane.cli import places
-from clawplane.cli.output import note
+from clawplane.cli.output import note, print_json
+from clawplane.core import codec
 from clawplane.core.client import Client, Peer
 from clawplane.core.errors import ServiceUnavailable, Unauthenticated
 from clawplane.core.files import read_text
+from clawplane.core.openclaw import Json
 from clawplane.core.rpcs import RPCS
 
 P = ParamSpec("P")
@@ -44,6 +46,12 @@ def run(
     except Unauthenticated as error:
         error.remedy = "Set CLAWPLANE_TOKEN, or give the running Clawplane's --state-dir."
         raise
+
+
+async def ask(client: Client, kind: type[Message], fields: Json, as_json: bool) -> Any:
+    """Returns the answer for a person's eyes, or prints it for a script and returns nothing."""
+    answer = await client.call(codec.from_json(fields, kind), RPCS[kind].response)
+    return print_json(answer) if as_json else codec.to_plain(answer)
 
 
 async def resuming(

@@ -7,12 +7,13 @@ from typing import Any
 
 from google.protobuf.message import Message
 
-from clawplane.cli.output import line, note, print_json, print_table, text
+from clawplane.cli.output import line, note, print_json, print_table
 from clawplane.core import codec
 from clawplane.core.client import Client, all_pages
 from clawplane.core.errors import InvalidArgument
 from clawplane.core.openclaw import Json
 from clawplane.core.rpcs import RPCS
+from clawplane.core.words import spelled_out
 from clawplane.v1 import budget_pb2, job_pb2, schedule_pb2
 
 _DURATIONS = {"timeoutMs": "--timeout", "catchUpMs": "--catch-up"}
@@ -177,7 +178,7 @@ def _print_job(as_json: bool, answer: Json) -> None:
     facts["handoff"] = job.get("handoff", {}).get("state")
     _say(as_json, answer, *(f"{name:<12}{value}" for name, value in facts.items() if value))
     if not as_json:
-        print(text(f"\n> {job['message']}\n\n{job['text']}".rstrip()))
+        print(spelled_out(f"\n> {job['message']}\n\n{job['text']}".rstrip()))
 
 
 def _say(as_json: bool, answer: Json, *lines: str) -> None:

@@ -1,11 +1,12 @@
 """The commands for jobs, schedules and budgets, and their flags."""
 
+from functools import partial
 from typing import Annotated
 
 import typer
 
 from clawplane.cli import flags
-from clawplane.cli.flags import Address, Json, StateDir, flag
+from clawplane.cli.flags import Address, Json, Limit, StateDir, flag, run_in
 from clawplane.cli.places import DEFAULT_STATE_DIR, Place
 
 app = typer.Typer()
@@ -19,15 +20,10 @@ app.add_typer(budget_app, name="budget")
 JobId = Annotated[str, typer.Argument(metavar="ID", help="The job's id.")]
 ScheduleId = Annotated[str, typer.Argument(metavar="ID", help="The schedule's id.")]
 Wait = Annotated[bool, flag("wait", "Wait for its end, and exit with 0 only if it is done.")]
-Limit = Annotated[int, flag("limit", "How many to show.", min=1)]
 Thread = Annotated[str | None, flag("thread", "The name of the session to run in.")]
 Timeout = Annotated[str | None, flag("timeout", "The longest that an attempt may take, as in 10m.")]
 
-
-def _run(name: str, place: Place, as_json: bool, /, **fields: object) -> None:
-    from clawplane.cli import remote, work
-
-    raise typer.Exit(remote.run(place, getattr(work, name), as_json, fields) or 0)
+_run = partial(run_in, "work")
 
 
 @jobs_app.callback()

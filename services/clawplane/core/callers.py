@@ -15,7 +15,9 @@ METADATA_KEY = "clawplane-caller-bin"
 
 # An agent's main session, and those that the console starts.
 _OPERATORS_SESSION = re.compile(r"main|chat-\d{4}-\d\d-\d\d-\d{6}")
-_THREAD = re.compile(r":(thread|topic):.*")
+_THREAD = re.compile(r"(~|:(thread|topic):).*")
+# Ours, and a gateway's own.
+_DIRECT = re.compile(r":@|(^|:)(direct|dm):")
 
 
 class Caller(NamedTuple):
@@ -41,6 +43,11 @@ class Caller(NamedTuple):
         name = self.session_key.split(":", 2)[-1]
         return "main" if _OPERATORS_SESSION.fullmatch(name) else _THREAD.sub("", name)
 
+    @property
+    def is_in_private(self) -> bool:
+        """Its agent is talking to one person alone."""
+        return bool(_DIRECT.search(self.audience))
+
     def require(self, role: Role, deed: str) -> None:
         if self.role < role:
             words = words_of(Role.DESCRIPTOR)
@@ -54,6 +61,11 @@ ADMIN = Caller("admin", ROLE_ADMIN)
 SYSTEM = Caller("system", ROLE_ADMIN)
 
 current: ContextVar[Caller] = ContextVar("caller", default=SYSTEM)
+
+
+def session_name(source: str, chat: str, direct: bool, thread: str) -> str:
+    """In the form that a `Caller` reads its audience from."""
+    return f"{source}:{'@' * direct}{chat}{'~' * bool(thread)}{thread}".lower()
 
 
 def digest_of(token: str) -> str:

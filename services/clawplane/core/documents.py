@@ -82,5 +82,10 @@ def body_of(document: bytes) -> Message:
     return codec.from_json(data, BODIES[data["type"]])
 
 
+def start_of(gateway_event: str) -> bytes:
+    """What every document of that event starts with."""
+    return _encode({"type": GATEWAY_EVENT, "event": gateway_event})[:-1]
+
+
 def type_of(document: bytes) -> bytes:
     return document[_TYPE_STARTS : document.index(b'"', _TYPE_STARTS)]

@@ -24,6 +24,8 @@ Dollars = Annotated[float, msgspec.Meta(ge=0, le=10**6)]
 INTERRUPTED = "interrupted"
 # The reasons for `sessions.changed` after which a transcript starts again.
 FRESH_STARTS = ("reset", "new", "delete")
+# What an agent says when it has nothing to say.
+SILENT_REPLIES = ("HEARTBEAT_OK", "NO_REPLY")
 # How much of a message tells it from others.
 MATCHED_LENGTH = 2000
 # What memory adds to a message stands between these.

@@ -9,19 +9,22 @@ from clawplane.core import openclaw
 from clawplane.v1.turn_pb2 import Part
 
 _TOOL_LENGTH = 8000
-_MOST_IMAGES = 20
-_MEDIA = re.compile(r"^ {0,3}MEDIA:[ \t]*(\S.*\.(?:png|jpe?g|gif|webp))[ \t\r]*$", re.I | re.M)
+_MOST_FILES = 20
+_MEDIA = re.compile(r"^ {0,3}MEDIA:[ \t]*(\S.*\.\w{1,8})[ \t\r]*$", re.I | re.M)
+_IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 _FENCED = re.compile(r"^ {0,3}```.*?(?:^ {0,3}```|\Z)", re.M | re.S)
 
 
-def images_in(text: str) -> Iterator[Part]:
+def media_in(text: str) -> Iterator[Part]:
     """A gateway takes `MEDIA:` lines out of its `chat` events, and leaves them in its messages."""
-    for path in _MEDIA.findall(_FENCED.sub("", text))[:_MOST_IMAGES]:
-        yield Part(kind=Part.KIND_IMAGE, text=path)
+    for path in _MEDIA.findall(_FENCED.sub("", text))[:_MOST_FILES]:
+        yield Part(
+            kind=Part.KIND_IMAGE if path.lower().endswith(_IMAGES) else Part.KIND_FILE, text=path
+        )
 
 
-def without_images(text: str) -> str:
-    paths = {part.text for part in images_in(text)}
+def without_media(text: str) -> str:
+    paths = {part.text for part in media_in(text)}
     return _MEDIA.sub(lambda line: "" if line[1] in paths else line[0], text).strip()
 
 

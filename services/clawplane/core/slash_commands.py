@@ -32,6 +32,11 @@ def defused(message: str) -> str:
     return re.sub(r"(?<![^\s\]:])(?=/[a-z])|\A(?=\s*!)", "`", tidied, flags=re.IGNORECASE)
 
 
+def as_words(message: str) -> str:
+    """For someone who has no role: nor does it start with any other command."""
+    return re.sub(r"\A(?=\s*/[a-z])", "`", defused(message), flags=re.IGNORECASE)
+
+
 def _tidied(message: str) -> str:
     """As a gateway reads it, with no control characters. Spaces are single, to bound the search."""
     printable = re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]", "", message)

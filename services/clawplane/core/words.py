@@ -1,4 +1,4 @@
-"""Text as the full-text indexes take it, in any script."""
+"""Text in any script: as the indexes take it, as a name, and as it is safe to show."""
 
 import re
 import unicodedata
@@ -13,6 +13,8 @@ UNSPACED = re.compile(
 )
 # Arabic and Hebrew vowel marks, which people leave out when they type, and emoji's selector.
 _OPTIONAL = re.compile("[\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u0652\u0670\ufe0f]")
+# Control characters, and those that reorder or hide what is around them.
+_UNSEEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def words_of(text: str) -> str:
@@ -30,3 +32,14 @@ def phrase(text: str) -> str:
 def slug_of(name: str) -> str:
     """It keeps the letters of any script."""
     return re.sub(r"[\s!-,./:-@\[-^`{-~-]+", "-", name.casefold()).strip("-")[:100].strip("-")
+
+
+def spelled_out(text: str) -> str:
+    return _UNSEEN.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def added_to(before: str, text: str) -> str:
+    """What a stream that has sent `before` is to send. It cannot take back what was rewritten."""
+    if text.startswith(before):
+        return text[len(before) :]
+    return "" if text in before else f"\n\n{text}"

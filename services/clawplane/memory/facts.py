@@ -50,6 +50,8 @@ def save(visit: Visit, facts: Sequence[Fact]) -> list[int]:
             fact.author = fact.saved_by
         fact.session_key, fact.run_id = caller.session_key, caller.run_id
         fact.saved_at.FromMilliseconds(now)
+        if caller.is_in_private:  # what one person says is for nobody else
+            fact.owner, fact.audience = caller.agent, caller.audience
         if fact.owner and caller.role != ROLE_ADMIN and fact.owner.lower() != caller.agent:
             raise Forbidden("Only an agent itself, or an admin, may save for it alone.")
     return [add(visit, fact, f"facts[{n}].")[0] for n, fact in enumerate(facts)]
@@ -154,7 +156,7 @@ def _take_over(visit: Visit, fact: Fact, field: str) -> int:
             remedy=f"Its latest version is {_versions(visit, row)[0]}.",
             field=field,
         )
-    if fact.owner not in ("", old.owner):
+    if fact.owner not in ("", old.owner) or fact.audience not in ("", old.audience):
         raise Conflict("A private fact cannot supersede one that others see.", field=field)
     fact.owner, fact.audience = old.owner, old.audience
     fact.kind, fact.title = fact.kind or old.kind, fact.title or old.title

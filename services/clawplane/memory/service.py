@@ -1,9 +1,6 @@
 """The memory service's RPC handlers. Most are a function of one visit, in their noun's module."""
 
-import asyncio
-import itertools
 import sqlite3
-import uuid
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
@@ -13,8 +10,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from google.protobuf.message import Message
 
 from clawplane.core import callers
+from clawplane.core.audit_relay import AuditRelay
 from clawplane.core.client import Client
 from clawplane.core.database import Database, migrate, open_database
+from clawplane.core.errors import Forbidden
 from clawplane.core.files import exclusive
 from clawplane.core.rpcs import RPCS
 from clawplane.core.server import Method, methods_of, serving
@@ -24,8 +23,6 @@ from clawplane.memory.embedding import Embedding
 from clawplane.memory.pace import Pace
 from clawplane.memory.spaces import Visit
 from clawplane.v1 import memory_pb2 as pb
-from clawplane.v1.audit_pb2 import AuditEntry
-from clawplane.v1.log_pb2 import AppendRequest, RelayRequest, RelayResponse
 from clawplane.v1.options_pb2 import OWNER_MEMORY
 
 if TYPE_CHECKING:
@@ -52,30 +49,22 @@ async def running(
         database = await stack.enter_async_context(open_database(state_dir / store.FILE_NAME))
         await database.run(lambda db: db.execute("PRAGMA secure_delete = ON").close())
         embedding = Embedding(database, model, Pace(client, unit), unit)
-        service = Memory(database, embedding, client)
+        service = Memory(database, embedding)
         await stack.enter_async_context(background(embedding.run()))
-        server = serving(service.methods(), service.audit, OWNER_MEMORY, address, key)
+        server = serving(
+            service.methods(), AuditRelay("memory", client).record, OWNER_MEMORY, address, key
+        )
         yield await stack.enter_async_context(server)
 
 
 class Memory:
-    def __init__(self, database: Database, embedding: Embedding, client: Client) -> None:
+    def __init__(self, database: Database, embedding: Embedding) -> None:
         self._run = database.run
         self._embedding = embedding
-        self._client = client
         self._recall: Recall | None = None
-        self._source, self._batches = f"memory:{uuid.uuid4()}", itertools.count(1)
-        self._auditing = asyncio.Lock()
 
     def methods(self) -> dict[str, Method]:
         return {f.__name__: partial(self._answer, f) for f in _ON_A_VISIT} | methods_of(self)
-
-    async def audit(self, entry: AuditEntry, request: Message) -> None:
-        """What Clawplane saves by itself follows from the log and the config file."""
-        if callers.current.get().name != callers.SYSTEM.name:
-            async with self._auditing:
-                batch = AppendRequest(source=self._source, batch=next(self._batches), audit=[entry])
-                await self._client.call(RelayRequest(batches=[batch]), RelayResponse)
 
     async def save_facts(self, request: pb.SaveFactsRequest) -> pb.SaveFactsResponse:
         ids = await self._visit(request, lambda visit: facts.save(visit, request.facts))
@@ -116,6 +105,8 @@ class Memory:
         return await self._run(spaces.list_spaces)
 
     async def _answer(self, function: Callable[[Visit, Any], Message], request: Any) -> Message:
+        if RPCS[type(request)].changes and callers.current.get().is_in_private:
+            raise Forbidden("Entities are shared, so a direct message cannot change them.")
         return await self._visit(request, lambda visit: function(visit, request))
 
     async def _visit(self, request: Any, work: Callable[[Visit], T]) -> T:

@@ -4,7 +4,7 @@ import sqlite3
 
 from clawplane.core import clock, openclaw
 from clawplane.core.addresses import stored_key
-from clawplane.core.documents import GATEWAY_EVENT, body_of, own_document
+from clawplane.core.documents import GATEWAY_EVENT, body_of, own_document, start_of
 from clawplane.core.paging import LAST_ID, take_page
 from clawplane.core.ring import Page, Scope
 from clawplane.core.validation import page_size
@@ -19,7 +19,7 @@ from clawplane.v1.event_pb2 import (
     RuntimeReset,
     ToolCall,
 )
-from clawplane.v1.log_pb2 import OpenCursorResponse
+from clawplane.v1.log_pb2 import FollowLogRequest, OpenCursorResponse
 
 # How far before the head a stream with no cursor starts, in ids.
 _TAIL = 2000
@@ -60,6 +60,16 @@ def list_agent_events(
 
 def to_events(page: Page) -> list[Event]:
     return list(map(to_event, page.ids, page.scopes, page.items))
+
+
+def chosen(page: Page, asked: FollowLogRequest) -> list[Event]:
+    """It reads no document that it does not return."""
+    types, starts = set(asked.types), tuple(map(start_of, asked.gateway_events))
+    return [
+        to_event(event_id, scope, document)
+        for event_id, scope, document in zip(page.ids, page.scopes, page.items, strict=True)
+        if document.startswith(starts) or scope.type in types
+    ]
 
 
 def to_event(event_id: int, scope: Scope, document: bytes) -> Event:

@@ -52,6 +52,8 @@ from clawplane.v1.run_pb2 import WaitRunResponse
 
 _DEFAULT_WAIT_MS = 600_000
 _MAX_WAIT_MS = 3_600_000
+# How far a follower's cursor may fall behind while nothing is of interest to it.
+_UNTOLD_IDS = 50_000
 _ADAPTER_STOPPED = status_pb2.Connection(
     status=status_pb2.STATUS_STOPPED,
     reason="adapter_stopped",
@@ -130,6 +132,16 @@ class Projection:
         self, request: log_pb2.ListExchangesRequest
     ) -> log_pb2.ListExchangesResponse:
         return await self._read(list_exchanges, request)
+
+    async def follow_log(
+        self, request: log_pb2.FollowLogRequest
+    ) -> AsyncGenerator[log_pb2.FollowLogResponse]:
+        head = self._feed.ring.head
+        told = min(request.after, head) if request.HasField("after") else head
+        yield log_pb2.FollowLogResponse(through=told)
+        async for page in self._feed.follow(Filter(), told):
+            if (found := events.chosen(page, request)) or page.through - told > _UNTOLD_IDS:
+                yield log_pb2.FollowLogResponse(events=found, through=(told := page.through))
 
     async def subscribe(
         self, request: log_pb2.SubscribeRequest

@@ -118,7 +118,7 @@ class Steps:
                 yield event_id or math.inf, Part(id=event_id, kind=Part.KIND_REPLY, text=text)
 
     def show(self, event_id: int, text: str) -> None:
-        for image in parts.images_in(text):
+        for image in parts.media_in(text):
             if image.text not in self._images:
                 self._images.add(image.text)
                 image.id = event_id
@@ -147,7 +147,7 @@ def _take(db: sqlite3.Connection, steps: Steps, event_id: int, document: bytes) 
         if said and said.message.role == "assistant":
             steps.think(event_id, said.message.thought)
             steps.show(event_id, said.message.text)
-            if text := parts.without_images(clean("assistant", said.message.text)):
+            if text := parts.without_media(clean("assistant", said.message.text)):
                 steps.said.append(_Said(event_id, text, said.message.first_call_id))
     elif entry.payload.stream == "item":
         data = (openclaw.read(payload_of(document), _Streamed) or _Streamed(_Data())).data

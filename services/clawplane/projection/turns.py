@@ -81,6 +81,17 @@ class _Session:
         )
         return rows[0][0] if rows else 0
 
+    def of_run(self, run_id: str) -> list[Turn]:
+        sql = (
+            f"SELECT *, {runs.SHOWN_STATE} FROM runs WHERE profile = :profile AND run_id = :run_id"
+        )
+        rows = [
+            row
+            for row in self._select(sql, run_id=run_id)
+            if row["session_key"] == self._names["key"]
+        ]
+        return [self._turn(_Head(row["id"] + _HEARD * (not row["imported"]), row)) for row in rows]
+
     def forgotten_through(self) -> int:
         sql = f"SELECT max(id) FROM messages WHERE {_OF_SESSION} AND era = -1"
         return self.position_of(self._select(sql)[0][0] or 0)
@@ -132,7 +143,9 @@ def list_turns(db: sqlite3.Connection, request: ListTurnsRequest) -> ListTurnsRe
     profile = profiles.require_one(db, request.profile)
     session = _Session(db, profile, stored_key(request.session_key, ""))
     count, before = page_size(request.limit, 30, 200), min(request.before or _END, _END)
-    if middle := session.position_of(request.around):
+    if request.run_id:
+        turns = session.of_run(request.run_id)
+    elif middle := session.position_of(request.around):
         turns = session.page(0, middle, count // 2, newest_first=True) if count > 1 else []
         turns += session.page(middle - 1, _END, count - count // 2, newest_first=False)
     else:
@@ -164,4 +177,4 @@ def _said(rows: list[sqlite3.Row], run_start: int = 0) -> list[Part]:
 def _order(placed: tuple[float, Part]) -> tuple[bool, bool, float]:
     """A gateway may report the message after the first steps, and an image before the reply."""
     place, part = placed
-    return part.kind != Part.KIND_MESSAGE, part.kind == Part.KIND_IMAGE, place
+    return part.kind != Part.KIND_MESSAGE, part.kind in (Part.KIND_IMAGE, Part.KIND_FILE), place

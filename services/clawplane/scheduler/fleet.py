@@ -4,10 +4,11 @@ import asyncio
 from collections.abc import Callable
 from contextlib import aclosing, suppress
 
-from clawplane.core import addresses
+from clawplane.core import addresses, chats
 from clawplane.core.backoff import backoff
 from clawplane.core.client import Client
 from clawplane.core.errors import InvalidArgument, NotFound, PlaneError, ServiceUnavailable
+from clawplane.core.tasks import Pulse
 from clawplane.scheduler.records import Job, Schedule
 from clawplane.v1.dispatch_pb2 import WatchFleetRequest, WatchFleetResponse
 
@@ -70,6 +71,7 @@ class Fleet:
 class FleetWatch:
     def __init__(self, client: Client) -> None:
         self.current = Fleet()
+        self.changed = Pulse()
         self._client = client
 
     async def follow_forever(self, on_change: Callable[[], None]) -> None:
@@ -79,6 +81,7 @@ class FleetWatch:
                 async for view in self._client.stream(WatchFleetRequest(), WatchFleetResponse):
                     self.current, delays = Fleet(view), backoff(0.05, 1)
                     on_change()
+                    self.changed.fire()
             self.current.connected = False
             await asyncio.sleep(next(delays))
 
@@ -95,6 +98,13 @@ class FleetWatch:
             with suppress(NotFound):
                 return self.current.agent(profile, address, field)
         return (await self.latest()).agent(profile, address, field)
+
+    async def chat(self, text: str, field: str) -> str:
+        """With no word from the adapter, a connection is taken on trust."""
+        with suppress(NotFound):
+            return text and chats.checked(text, self.current.view.connections, field)
+        fleet = await self.latest()
+        return chats.checked(text, fleet.view.connections if fleet.connected else None, field)
 
     async def filter_for(self, profile: str, address: str) -> str:
         """How a list's name ends, for an agent or profile that need not exist any more."""

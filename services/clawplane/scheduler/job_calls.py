@@ -8,7 +8,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from clawplane.core import slash_commands
+from clawplane.core import attachments, slash_commands
 from clawplane.core.errors import InvalidArgument, NotFound
 from clawplane.core.validation import page_size
 from clawplane.scheduler import chains, jobs, schedules, timing, wording
@@ -31,7 +31,12 @@ class JobCalls:
         async def submit(job_id: str) -> tuple[Job, bool]:
             agent = await self._fleet.agent(request.profile, request.agent, "agent")
             session = schedules.session_of(agent[1], request.thread)
-            order = Order(*agent, session, job_id, jobs.timeout_of(request.timeout_ms))
+            order = Order(
+                *(*agent, session, job_id, jobs.timeout_of(request.timeout_ms)),
+                deliver_to=await self._fleet.chat(request.deliver_to, "deliverTo"),
+                reference=request.reference,
+                attachment_ids=tuple(request.attachment_ids[: attachments.MAX_FILES]),
+            )
             return await self._desk.apply(
                 lambda tx: jobs.submit(tx, job_id, order, request.message)
             )

@@ -282,6 +282,7 @@ def _change(tx: Transaction, job: Job, **fields: int | str) -> Job:
         state=job.state,  # type: ignore[arg-type]
         attempts=job.attempts,
         error=job.error or None,
+        deliver_to=job.order.deliver_to or None,
     )
     tx.log(job.order.profile, event)
     return job

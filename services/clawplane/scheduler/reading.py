@@ -96,6 +96,9 @@ class Reader:
             ended_at=to_timestamp(job.ended_at or None),
             schedule_id=order.schedule_id or None,
             source=order.source or None,
+            deliver_to=order.deliver_to or None,
+            approver=order.approver or None,
+            reference=order.reference or None,
             chain=job_pb2.Chain(
                 id=chain.id,
                 parent_job_id=chain.parent or None,
@@ -149,4 +152,6 @@ def _schedule(schedule: Schedule, message: str) -> schedule_pb2.Schedule:
         last_job_id=schedule.last_job_id or None,
         created_at=to_timestamp(schedule.created_at),
         timeout_ms=order.timeout_ms,
+        deliver_to=order.deliver_to or None,
+        approver=order.approver or None,
     )

@@ -69,6 +69,10 @@ class Order(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     # For a handoff: the source's session that gets the result, and the start of the task.
     return_to: str = ""
     title: str = ""
+    deliver_to: str = ""
+    approver: str = ""
+    reference: str = ""
+    attachment_ids: tuple[str, ...] = ()
 
     @property
     def address(self) -> str:

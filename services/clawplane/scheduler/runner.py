@@ -109,7 +109,7 @@ class Runner:
                         "run_id": job.run_id,
                         "session_key": job.order.session_key,
                     }
-                    request.runs.add(**names, message=text)
+                    request.runs.add(**names, message=text, attachment_ids=job.order.attachment_ids)
                 response = await self._client.call(request, StartRunsResponse)
                 self._check(job for job in some if job.run_id in response.repeated)
                 if held := [job for job in some if job.run_id in response.held]:

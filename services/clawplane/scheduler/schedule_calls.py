@@ -4,7 +4,7 @@ import secrets
 
 from clawplane.core import slash_commands
 from clawplane.core.validation import page_size
-from clawplane.scheduler import reading, schedules, slots, timing
+from clawplane.scheduler import file_schedules, reading, schedules, slots, timing
 from clawplane.scheduler.parts import Parts
 from clawplane.scheduler.records import Schedule
 from clawplane.v1 import schedule_pb2 as pb
@@ -17,6 +17,11 @@ class ScheduleCalls:
     async def set_schedule(self, request: pb.SetScheduleRequest) -> pb.SetScheduleResponse:
         slash_commands.check(request.message)
         request.id, agent = request.id or secrets.token_hex(6), None
+        file_schedules.require_other(request.id)
+        if request.deliver_to:
+            request.deliver_to = await self._fleet.chat(request.deliver_to, "deliverTo")
+        if request.approver:
+            request.approver = await self._fleet.chat(request.approver, "approver")
         if request.agent:
             agent = await self._fleet.agent(request.profile, request.agent, "agent")
         schedule = await self._desk.apply(lambda tx: schedules.set_schedule(tx, request, agent))
@@ -24,6 +29,7 @@ class ScheduleCalls:
         return pb.SetScheduleResponse(schedule=shown)
 
     async def remove_schedule(self, request: pb.RemoveScheduleRequest) -> pb.RemoveScheduleResponse:
+        file_schedules.require_other(request.id)
         await self._desk.apply(lambda tx: schedules.remove(tx, schedules.require(tx, request.id)))
         return pb.RemoveScheduleResponse()
 

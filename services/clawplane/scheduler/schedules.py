@@ -75,6 +75,8 @@ def set_schedule(
         order = replace(order, profile=agent[0], agent_id=agent[1])
         schedule = replace(schedule, created_at=tx.now) if order != schedule.order else schedule
     order = replace(order, session_key=thread and session_of(order.agent_id, thread))
+    chats = filter(asked.HasField, ("deliver_to", "approver"))
+    order = replace(order, **{name: getattr(asked, name) for name in chats})
     if asked.HasField("timeout_ms"):
         order = replace(order, timeout_ms=jobs.timeout_of(asked.timeout_ms))
     if asked.HasField("message"):  # earlier jobs keep the text that they were given

@@ -13,7 +13,7 @@ from clawplane.core.errors import Misconfigured, ServiceUnavailable
 from clawplane.core.files import exclusive
 from clawplane.core.server import methods_of, serving
 from clawplane.core.tasks import background
-from clawplane.scheduler import relay, sqlite_store
+from clawplane.scheduler import file_schedules, relay, sqlite_store
 from clawplane.scheduler.cron_calls import cron_calls
 from clawplane.scheduler.desk import Desk
 from clawplane.scheduler.fleet import FleetWatch
@@ -62,6 +62,7 @@ async def running(
                 *(
                     runner.hear_endings(),
                     runner.check_forever(),
+                    file_schedules.follow_forever(fleet, desk),
                     relay.relay_forever(client, replica),
                 ),
             ),

@@ -45,7 +45,7 @@ def test_an_agents_own_plugins_replace_the_default(read):
         return read(text).agents["managed/a"]
 
     assert of(ON + '[agents.a]\nname = "A"\ndir = "a"').auto_recall
-    assert not of("[agents.a]").auto_recall
+    assert read("[agents.a]").agents == {}
     assert of(ON + plugin("@openclaw/native-memory")).memory == NATIVE
     assert of(ON + plugin("@lobu/owletto-openclaw", ", enabled = false")).memory == NATIVE
     own = of(

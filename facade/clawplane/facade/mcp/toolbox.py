@@ -80,7 +80,11 @@ class Toolbox:
         return msgspec.json.encode(await _HANDLERS[tool](acting, asked)).decode(), False
 
     async def _pass_on(self, name: str, arguments: Json, space: str) -> tuple[str, bool]:
-        if self._space not in ("", space) or arguments.get("private"):
+        if (
+            self._space not in ("", space)
+            or arguments.get("private")
+            or (self._caller.is_in_private and tools.TOOLS[name].changes)
+        ):
             raise Unsupported("The outside endpoint has no private facts, and no other spaces.")
         if name == tools.SaveKnowledge.tool:
             arguments["author"] = self._caller.agent

@@ -86,7 +86,7 @@ function withWriting(turn: Known, { reply, thinking }: Writing): Part[] {
     delta.id > turn.head &&
     (delta.runId === turn.runId ||
       turn.parts.some((part) => FOLLOW_UP + part.approval?.id === delta.runId));
-  const parts = turn.parts.filter((part) => part.id && part.kind !== "image");
+  const parts = turn.parts.filter((part) => part.id && !isMedia(part));
   if (isNew(thinking)) {
     const text = thinking.text.trim();
     const held = parts.findLastIndex((part) => part.kind === "thinking");
@@ -97,7 +97,7 @@ function withWriting(turn: Known, { reply, thinking }: Writing): Part[] {
     ? unsaid(reply.text, parts)
     : turn.parts.find((part) => !part.id)?.text;
   if (draft) parts.push({ id: 0, kind: "reply", text: draft });
-  return [...parts, ...turn.parts.filter((part) => part.kind === "image")];
+  return [...parts, ...turn.parts.filter(isMedia)];
 }
 
 /** A delta also holds what was said before the tool calls, which has parts of its own. */
@@ -109,11 +109,16 @@ function unsaid(text: string, parts: Part[]): string {
   return rest;
 }
 
+function isMedia({ kind }: Part): boolean {
+  return kind === "image" || kind === "file";
+}
+
 function PartView({ part, profile, open }: { part: Part; profile: string; open: boolean }) {
   const { kind, text, tool, approval } = part;
   if (kind === "message") return <Bubble text={text} />;
   if (kind === "reply") return <Markdown text={text} profile={profile} />;
   if (kind === "image") return <Picture profile={profile} path={text} />;
+  if (kind === "file") return <p class="faint">File: {text}</p>;
   if (approval) return <ApprovalCard approval={approval} />;
   if (tool) return showsTools.value && <Tool tool={tool} open={open} />;
   const [icon, name] = kind === "note" ? [Info, "From the runtime"] : [Brain, "Thinking"];

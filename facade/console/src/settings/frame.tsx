@@ -9,6 +9,7 @@ export function SettingsPage(props: { actions?: ComponentChildren; children: Com
       title="Settings"
       tabs={[
         ["/settings", "Runtimes"],
+        ["/settings/channels", "Channels"],
         can("admin") && ["/settings/tokens", "Tokens"],
         can("admin") && ["/settings/audit", "Audit"],
         ["/settings/browser", "This browser"],

@@ -1,6 +1,7 @@
 import { CloudOff, X } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
 import { useLocation } from "preact-iso/router";
+import { AlertBanner, CHANNELS_PATH } from "../channels/alerts";
 import { dismiss, toasts } from "../state/action";
 import { caller, offline, refusal } from "../state/link";
 import { Button } from "../ui/buttons";
@@ -43,6 +44,7 @@ function Shell() {
       <main ref={main} tabIndex={-1}>
         <OfflineBanner />
         <PauseBanner />
+        {path !== CHANNELS_PATH && <AlertBanner />}
         <Screen key={path} path={path} />
       </main>
       <Overlays />

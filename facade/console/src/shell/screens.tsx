@@ -5,6 +5,7 @@ import type { ComponentType } from "preact";
 import { useErrorBoundary } from "preact/hooks";
 import { exec } from "preact-iso/router";
 import { AgentSettings } from "../agent/settings";
+import { Channels } from "../channels/channels";
 import { Chat } from "../chat/chat";
 import { Fleet } from "../fleet/fleet";
 import { Inbox } from "../inbox/inbox";
@@ -51,6 +52,7 @@ const SCREENS: [pattern: string, screen: ComponentType<any>, role?: "admin"][] =
   ["/settings", Profiles],
   ["/settings/new-profile", NewProfile, "admin"],
   ["/settings/profiles/:name", EditProfile, "admin"],
+  ["/settings/channels", Channels],
   ["/settings/tokens", Tokens, "admin"],
   ["/settings/audit", Audit, "admin"],
   ["/settings/browser", ThisBrowser],

@@ -9,7 +9,7 @@ import { CopyButton } from "./buttons";
 
 const TONES = {
   busy: ["running", "working", "connecting", "returning"],
-  good: ["connected", "done", "ran", "allowed", "returned", "ready"],
+  good: ["connected", "done", "ran", "allowed", "returned", "ready", "sent"],
   warn: ["waiting", "pending", "reconnecting", "late", "unknown", "warning", "paused"],
   bad: ["error", "failed", "missed", "denied", "exceeded", "undelivered", "interrupted"],
   off: ["offline", "stopped", "disabled", "cancelled", "expired", "skipped"],

@@ -61,6 +61,7 @@ export function ScheduleForm({ old, agent: given = "" }: { old?: Schedule; agent
   const name = useSignal(old?.name ?? "");
   const message = useSignal(old?.message ?? "");
   const thread = useSignal(old?.thread ?? "");
+  const deliverTo = useSignal(old?.deliverTo ?? "");
   const overlap = useSignal<string>(old?.overlap ?? "skip");
   const timezone = useSignal(old?.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone);
   const kind = useSignal(old ? (old.cron ? "cron" : old.every ? "every" : "at") : "daily");
@@ -90,6 +91,7 @@ export function ScheduleForm({ old, agent: given = "" }: { old?: Schedule; agent
       name: name.value,
       message: message.value,
       thread: thread.value,
+      deliverTo: deliverTo.value,
       overlap: overlap.value as Schedule["overlap"],
       ...(retimed && timing),
     });
@@ -123,6 +125,13 @@ export function ScheduleForm({ old, agent: given = "" }: { old?: Schedule; agent
       <details>
         <summary class="muted">More options</summary>
         <div class="form">
+          <Field
+            label="Deliver to"
+            value={deliverTo}
+            code
+            placeholder="slack:depot-slack:C0123ABCD"
+            hint="A chat that gets each reply."
+          />
           <div class="pair">
             <Field label="Time zone" value={timezone} code />
             <Field label="If the last one is still running" value={overlap} options={OVERLAPS} />

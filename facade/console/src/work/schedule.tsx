@@ -38,6 +38,7 @@ export function SchedulePage({ id }: { id: string }) {
                 ),
                 Agent: <AgentLink agent={schedule} />,
                 Session: schedule.thread ?? "A new one each time",
+                "Delivers to": schedule.deliverTo,
                 "If still running": OVERLAPS.find(([own]) => own === schedule.overlap)?.[1],
                 "May start late by": duration(schedule.catchUpMs),
                 "Stops after": schedule.maxRuns ? `${schedule.maxRuns} runs` : null,

@@ -29,10 +29,10 @@ _MOVED = "The profile now names another server. The run may have gone on in the 
 
 class DirectDriver:
     dialect = PLAIN
-    state_dir = ""
 
     def __init__(self, place: Place, journal: Journal, database: Database) -> None:
         self.capabilities = kinds.KINDS[place.profile.kind].capabilities
+        self.state_dir = str(place.folder.absolute())
         self._place = place
         self._journal = journal
         self._records = Records(database, journal.profile)

@@ -9,7 +9,7 @@ from msgspec import UNSET, UnsetType
 from clawplane.adapter.direct import questions
 from clawplane.adapter.direct.agents import Agents
 from clawplane.adapter.direct.records import Permissions, Records, Session
-from clawplane.adapter.direct.turn import Turn
+from clawplane.adapter.direct.turn import File, Turn
 from clawplane.adapter.direct.turns import Turns
 from clawplane.adapter.driver import Params
 from clawplane.adapter.journal import Journal
@@ -29,7 +29,7 @@ class _Send(Shape):
     session_key: str
     message: str
     idempotency_key: str
-    attachments: list[Any] = []
+    attachments: list[File] = []
 
 
 class _Abort(Shape):
@@ -123,11 +123,9 @@ class Methods:
     async def _send(self, params: _Send) -> object:
         key, run_id = self._key(params.session_key), params.idempotency_key
         self._agents.require(addresses.agent_of(key))
-        if params.attachments:
-            raise Unsupported(f"A {self._kind} runtime takes no attachments.")
-        self._turns.start(
-            Turn(self._journal, self._records, self._agents, run_id, key, params.message)
-        )
+        turn = Turn(self._journal, self._records, self._agents, run_id, key, params.message)
+        turn.files = params.attachments
+        self._turns.start(turn)
         return {"runId": run_id, "status": "started"}
 
     async def _abort(self, params: _Abort) -> object:

@@ -24,6 +24,12 @@ class Exchange(NamedTuple):
     reply: str
 
 
+class File(openclaw.Shape):
+    content: bytes
+    file_name: str = "file"
+    mime_type: str = ""
+
+
 class Turn:
     def __init__(
         self,
@@ -38,6 +44,7 @@ class Turn:
         self.id = run_id
         self.session_key = session_key
         self.message = message or ""
+        self.files: list[File] = []
         self.resumed = message is None
         self.agents = agents
         self.session = Session()

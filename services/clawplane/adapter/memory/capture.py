@@ -12,6 +12,7 @@ from clawplane.core.callers import SYSTEM
 from clawplane.core.client import Client
 from clawplane.core.database import Database
 from clawplane.core.errors import PlaneError, ServiceUnavailable
+from clawplane.core.openclaw import SILENT_REPLIES
 from clawplane.v1.log_pb2 import (
     ListExchangesRequest,
     ListExchangesResponse,
@@ -28,7 +29,6 @@ CAPTURED = "observation"
 
 _LENGTH = 2000
 _OUTSIDE_SECONDS = 30
-_SILENT = ("HEARTBEAT_OK", "NO_REPLY")
 
 
 class Capture:
@@ -83,7 +83,11 @@ class Capture:
     async def _save(self, run: Run) -> None:
         agent = f"{run.profile}/{run.agent_id}"
         wiring = self._wirings.of(agent)
-        if not wiring.auto_capture or run.text.strip() in _SILENT or run.message.startswith("/"):
+        if (
+            not wiring.auto_capture
+            or run.text.strip() in SILENT_REPLIES
+            or run.message.startswith("/")
+        ):
             return
         try:
             await self._store(run, agent, wiring)
@@ -93,7 +97,12 @@ class Capture:
             logger.warning("An exchange of %s was not saved: %s", agent, error)
 
     async def _store(self, run: Run, agent: str, wiring: Wiring) -> None:
+        caller = SYSTEM._replace(
+            agent=agent, session_key=run.session_key, run_id=run.run_id, space=wiring.space
+        )
         if outside := self._wirings.config.outside:
+            if caller.is_in_private:
+                return
             content = f"User: {run.message}\nAssistant: {run.text}"
             arguments = {
                 "content": content,
@@ -107,9 +116,6 @@ class Capture:
             if saved.failed:
                 raise (PlaneError if saved.answered else ServiceUnavailable)(saved.text[:300])
             return
-        caller = SYSTEM._replace(
-            agent=agent, session_key=run.session_key, run_id=run.run_id, space=wiring.space
-        )
         readers = {} if wiring.share_captures else {"owner": agent, "audience": caller.audience}
         facts = [
             Fact(

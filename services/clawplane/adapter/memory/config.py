@@ -5,11 +5,12 @@ import logging
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, TypeVar
+from typing import Annotated, Any, Literal, NamedTuple
 from urllib.parse import urlsplit
 
 import msgspec
 
+from clawplane.adapter.config_values import convert
 from clawplane.adapter.memory import seeds
 from clawplane.core.backoff import backoff
 from clawplane.core.client import Client
@@ -19,7 +20,6 @@ from clawplane.v1.wiring_pb2 import Wiring
 
 logger = logging.getLogger(__name__)
 
-T = TypeVar("T")
 
 MOST_RECALLED = 20
 SPACE = "[a-z0-9][a-z0-9_-]{0,63}"
@@ -29,7 +29,7 @@ ONE_TOKEN = "A gateway's agents share one token, and so one space and one list o
 _AT_ONCE = 1000
 _Space = Annotated[str, msgspec.Meta(pattern=f"^{SPACE}$")]
 _OWLETTO, _NATIVE = "@lobu/owletto-openclaw", "@openclaw/native-memory"
-# An agent of a lobu.toml has these too. They are for running it, which this version does not do.
+# An agent of a lobu.toml has these too. They are for its chats, or for running it.
 _LOBU_KEYS = (
     *("name", "dir", "description", "providers", "connections", "skills", "network", "tools"),
     *("worker", "schedules", "default_schedule_channel"),
@@ -101,7 +101,7 @@ class MemoryConfig(NamedTuple):
 
 
 def read(path: Path, tables: Mapping[str, Any], environ: Mapping[str, str]) -> MemoryConfig:
-    table = _convert(tables.get("memory", {}), _Memory, f"{path}, [memory]").owletto
+    table = convert(tables.get("memory", {}), _Memory, f"{path}, [memory]").owletto
     on = table if table and table.enabled else None
     outside = _outside(environ, on.org if on else "")
     native = table and not on and not outside
@@ -109,15 +109,17 @@ def read(path: Path, tables: Mapping[str, Any], environ: Mapping[str, str]) -> M
         memory=Wiring.MEMORY_NATIVE if native else Wiring.MEMORY_SHARED, space=on.org if on else ""
     )
     agents = {}
-    for name, keys in _convert(
+    for name, keys in convert(
         tables.get("agents", {}), dict[str, dict[str, Any]], f"{path}, [agents]"
     ).items():
         place = f"{path}, [agents.{name}]"
-        agent = _convert({k: v for k, v in keys.items() if k not in _LOBU_KEYS}, _Agent, place)
+        agent = convert(keys, _Agent, place, _LOBU_KEYS)
         address = (agent.runtime or f"managed/{name}").lower().removesuffix("/*")
         if address in agents:
             raise Misconfigured(f"{place}: another agent's runtime is {address} too.")
         agents[address] = _wiring(agent, place, has_plugin=bool(on or outside))
+    # One of which the file says nothing here can be wired like any other.
+    agents = {address: wiring for address, wiring in agents.items() if wiring.ListFields()}
     space = Space(title=on.name, description=on.description) if on else Space()
     space.public = bool(on and on.visibility == "public")
     records = seeds.read(path.parent, on.models, on.data) if on and not outside else []
@@ -165,7 +167,9 @@ def _wiring(agent: _Agent, place: str, has_plugin: bool) -> Wiring:
     if fault := fault_in(agent.may_message):
         raise Misconfigured(f"{place}: may_message {fault}")
     wiring = Wiring(space=agent.space, may_message=agent.may_message)
-    settings = _Settings(has_plugin, has_plugin)
+    if agent.plugins is None and not has_plugin:
+        return wiring
+    settings = _Settings()
     if agent.plugins is not None:
         chosen = (p for p in agent.plugins.plugins if p.slot == "memory" and p.enabled)
         plugin = next(chosen, _Plugin(_NATIVE, "memory"))
@@ -175,7 +179,7 @@ def _wiring(agent: _Agent, place: str, has_plugin: bool) -> Wiring:
                 remedy=f"Use {_OWLETTO} or {_NATIVE}.",
             )
         wiring.memory = Wiring.MEMORY_SHARED if plugin.source == _OWLETTO else Wiring.MEMORY_NATIVE
-        settings = _convert(plugin.config, _Settings, f"{place}, the memory plugin's config")
+        settings = convert(plugin.config, _Settings, f"{place}, the memory plugin's config")
     wiring.MergeFrom(Wiring(**msgspec.structs.asdict(settings)))
     return wiring
 
@@ -189,10 +193,3 @@ def _outside(environ: Mapping[str, str], org: str) -> Outside | None:
             remedy="Unset it to use Clawplane's own memory. A token goes in MEMORY_TOKEN.",
         )
     return Outside(url, environ.get("MEMORY_TOKEN", "").strip()).at(org)
-
-
-def _convert(value: object, shape: type[T], place: str) -> T:
-    try:
-        return msgspec.convert(value, shape)
-    except msgspec.ValidationError as error:
-        raise Misconfigured(f"{place}: {error}.", remedy="See docs/memory.md.") from None

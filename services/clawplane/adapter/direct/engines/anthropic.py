@@ -5,10 +5,11 @@ from typing import Any
 import msgspec
 
 from clawplane.adapter.direct.engine import Catalog, Model, Place
+from clawplane.adapter.direct.engines import attached
 from clawplane.adapter.direct.engines.messages import Message
 from clawplane.adapter.direct.engines.model_loop import ModelLoop, Prompt, catalog_of, require_key
 from clawplane.adapter.direct.engines.web import Web
-from clawplane.adapter.direct.turn import Turn
+from clawplane.adapter.direct.turn import File, Turn
 from clawplane.adapter.direct.voice import Voice
 from clawplane.adapter.profile import Profile
 from clawplane.core.openclaw import Count, Json
@@ -32,6 +33,7 @@ class _Listing(msgspec.Struct):
 
 class Anthropic(ModelLoop):
     path = "/messages"
+    shown_types = (*attached.IMAGES, "application/pdf")
     probe_every_seconds = 300
 
     def __init__(self, place: Place) -> None:
@@ -65,6 +67,13 @@ class Anthropic(ModelLoop):
                 for t in prompt.tools
             ]
         return body | _thinking(turn.session.thinking_level, model, most)
+
+    def block_for(self, file: File) -> Json:
+        source = {"type": "base64", "media_type": file.mime_type, "data": attached.encoded(file)}
+        return {
+            "type": "image" if file.mime_type in attached.IMAGES else "document",
+            "source": source,
+        }
 
     def reply(self, voice: Voice) -> Message:
         return Message(voice)

@@ -66,6 +66,7 @@ class ClaudeCode(Engine):
             await turn.remember(their_id=str(uuid.uuid4()))
         complaints: deque[str] = deque(maxlen=3)
         options = await asyncio.to_thread(self._options, turn)
+        message = await asyncio.to_thread(self._with_files, turn)
         run = ClaudeRun(turn, str(options.cwd))
         options.can_use_tool, options.stderr = run.can_use_tool, complaints.append
         options.mcp_servers = run.servers()
@@ -74,7 +75,7 @@ class ClaudeCode(Engine):
         }
         try:
             async with sdk.ClaudeSDKClient(options) as client:
-                await client.query(turn.message)
+                await client.query(message)
                 turn.stop = lambda: _interrupt(client)
                 await run.follow(client.receive_response())
         except sdk.ClaudeSDKError as error:
@@ -91,13 +92,14 @@ class ClaudeCode(Engine):
         write_private(own / "instructions.md", agent.instructions.encode())
         # It reads its own records without asking, so each session has them to itself.
         records = own / "sessions" / session
-        for folder in (own / "home", own / "workspace", records):
+        for folder in (own / "home", own / "workspace", records / "input"):
             folder.mkdir(parents=True, exist_ok=True)
         known = any(records.glob(f"projects/*/{session}.jsonl"))
         return sdk.ClaudeAgentOptions(
             cli_path=self._launch_script(),
             cwd=self._profile.folder or own / "workspace",
             env=self._environment(own / "home", records),
+            add_dirs=[records / "input"],
             resume=session if known else None,
             session_id=None if known else session,
             model=turn.model or None,
@@ -116,6 +118,17 @@ class ClaudeCode(Engine):
             include_partial_messages=True,
             max_buffer_size=_MAX_MESSAGE_BYTES,
         )
+
+    def _with_files(self, turn: Turn) -> str:
+        """Writes them where it may read without asking, and names them."""
+        folder = self._folder / turn.agent.id / "sessions" / turn.session.their_id / "input"
+        paths = [
+            folder / uuid.uuid4().hex[:8] / re.sub(r"[^\w.-]|^\.", "_", f.file_name[-60:] or "file")
+            for f in turn.files
+        ]
+        for path, file in zip(paths, turn.files, strict=True):
+            write_private(path, file.content)
+        return "\n".join([turn.message, *(f"(The attached file is at {path})" for path in paths)])
 
     def _environment(self, home: Path, records: Path) -> dict[str, str]:
         """The SDK only adds to our own, so the rest is made empty, and the keeper drops it."""

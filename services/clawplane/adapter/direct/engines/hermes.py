@@ -8,7 +8,7 @@ from urllib.parse import quote
 import msgspec
 
 from clawplane.adapter.direct.engine import Builtin, Catalog, Engine, Failure, Place, Stopped
-from clawplane.adapter.direct.engines import completions, history
+from clawplane.adapter.direct.engines import attached, completions, history
 from clawplane.adapter.direct.engines.hermes_run import Ending, HermesRun
 from clawplane.adapter.direct.engines.web import Web
 from clawplane.adapter.direct.ledger import Ledger
@@ -120,7 +120,7 @@ class Hermes(Engine):
         past, instructions = await turn.history(), turn.agent.instructions
         room = _HISTORY_TOKENS - history.size_of(instructions, turn.message)
         body = {
-            "input": turn.message,
+            "input": attached.split(turn)[0],
             "session_id": turn.session.their_id,
             "conversation_history": history.as_messages(past[history.start_of(past, room) :]),
             "instructions": instructions,

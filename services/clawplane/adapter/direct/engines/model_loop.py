@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from clawplane.adapter.direct.engine import Broken, Catalog, Engine, Failure, Model, Place, Unsent
-from clawplane.adapter.direct.engines import history, web
-from clawplane.adapter.direct.turn import Exchange, Turn
+from clawplane.adapter.direct.engines import attached, history, web
+from clawplane.adapter.direct.turn import Exchange, File, Turn
 from clawplane.adapter.direct.voice import Voice
 from clawplane.adapter.prices import Spent, seller_of
 from clawplane.adapter.profile import Profile
@@ -85,6 +85,8 @@ class _Progress:
 
 class ModelLoop(Engine):
     path = ""
+    # Of the files that a model can be shown.
+    shown_types: tuple[str, ...] = attached.IMAGES
 
     def __init__(self, place: Place, headers: Mapping[str, str] | None = None) -> None:
         self.profile = place.profile
@@ -97,6 +99,10 @@ class ModelLoop(Engine):
 
     @abstractmethod
     def reply(self, voice: Voice) -> Reply: ...
+
+    def block_for(self, file: File) -> Json:
+        url = f"data:{file.mime_type};base64,{attached.encoded(file)}"
+        return {"type": "image_url", "image_url": {"url": url}}
 
     def may_repeat(self, failure: Failure) -> bool:
         return isinstance(failure, Unsent) or failure.status in (408, 429) or failure.status >= 500
@@ -136,12 +142,13 @@ class ModelLoop(Engine):
         self, turn: Turn, model: Model, progress: _Progress, fixed: int
     ) -> tuple[Reply, list[Call]]:
         """Asks with less and less of the history, until the model takes it."""
-        refused = False
+        refused, (text, shown) = False, attached.split(turn, self.shown_types)
+        content = [{"type": "text", "text": text}, *map(self.block_for, shown)] if shown else text
         while True:
             progress.start = history.start_of(progress.past, progress.room)
             sent = progress.past[progress.start :]
             size = sum(history.size_of(e.message, e.reply) for e in sent)
-            messages = [*history.as_messages(sent), {"role": "user", "content": turn.message}]
+            messages = [*history.as_messages(sent), {"role": "user", "content": content}]
             tools = progress.tools + [history.SEARCH_TOOL] * bool(progress.start)
             prompt = Prompt(model, messages + progress.since, tools if model.takes_tools else [])
             try:

@@ -1,0 +1,1 @@
+"""Lobu's HTTP agent API, on our jobs."""

@@ -1,0 +1,47 @@
+"""Reads the config file's tables and values. An error names the place, the key and the remedy."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import msgspec
+
+from clawplane.core.errors import InvalidArgument, Misconfigured, NotFound
+
+T = TypeVar("T")
+
+_VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
+
+
+def convert(value: object, shape: type[T], place: str, others: Sequence[str] = ()) -> T:
+    """`others` are keys that the table may have too, which are read elsewhere."""
+    if others and isinstance(value, dict):
+        value = {key: item for key, item in value.items() if key not in others}
+    try:
+        return msgspec.convert(value, shape)
+    except msgspec.ValidationError as error:
+        keys = ", ".join((*getattr(shape, "__struct_encode_fields__", ()), *others))
+        remedy = f"It can have the keys {keys}." if keys else "Write it as the docs show."
+        raise Misconfigured(f"{place}: {error}.", remedy=remedy) from None
+
+
+def expand(key: str, value: Any, environ: Mapping[str, str]) -> Any:
+    """A value that is `$NAME` or `${NAME}` stands for that environment variable."""
+    match = _VARIABLE.fullmatch(str(value).strip())
+    if match is None:
+        return value
+    variable = match[1] or match[2]
+    if not environ.get(variable):
+        raise InvalidArgument(
+            f"{key} is ${variable}, which is not set.", remedy="Set it in Clawplane's environment."
+        )
+    return environ[variable]
+
+
+@contextmanager
+def at(place: str) -> Iterator[None]:
+    try:
+        yield
+    except (InvalidArgument, NotFound) as error:
+        raise Misconfigured(f"{place}: {error.message}", remedy=error.remedy) from None

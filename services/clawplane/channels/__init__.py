@@ -1,0 +1,1 @@
+"""Chat platforms: what people say there becomes jobs, and what comes of those goes back."""

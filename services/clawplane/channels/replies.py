@@ -1,0 +1,82 @@
+"""Works out the calls that a delivery takes."""
+
+import asyncio
+
+from clawplane.channels import deliveries, drafts
+from clawplane.channels.connection import Connection
+from clawplane.channels.deliveries import Delivery, Step
+from clawplane.channels.spans import Span
+from clawplane.channels.store import Store
+from clawplane.core import parts
+from clawplane.core.client import Client
+from clawplane.v1.job_pb2 import GetJobRequest, GetJobResponse, Job
+from clawplane.v1.turn_pb2 import ListTurnsRequest, ListTurnsResponse, Part
+
+# A longer reply would flood the chat, so it goes as its start and a file.
+_LONGEST, _START = 60_000, 3000
+_QUICK_LENGTH = 2000
+
+
+async def steps_of(
+    delivery: Delivery, connection: Connection, store: Store, client: Client
+) -> list[Step]:
+    if delivery.kind == "reply":
+        return await _of_reply(delivery, connection, store, client)
+    if delivery.kind == "outcome":
+        asked = await store(deliveries.find, "key = ?", delivery.amends)
+        return _of_outcome(delivery, connection, asked)
+    messages = connection.messages(delivery.spans, with_buttons=bool(delivery.buttons))
+    steps = [Step("post", text) for text in messages]
+    steps[-1].buttons = delivery.buttons
+    return steps
+
+
+async def _of_reply(
+    delivery: Delivery, connection: Connection, store: Store, client: Client
+) -> list[Step]:
+    job = (await client.call(GetJobRequest(job_id=delivery.job_id), GetJobResponse)).job
+    text, paths = drafts.shown(job.text), await _paths(job, client)
+    too_long = len(text) > _LONGEST
+    shown = text[:_START] + "…" if too_long else text
+
+    def render() -> list[str]:
+        return connection.messages(drafts.spans_of(shown))
+
+    messages = await asyncio.to_thread(render) if len(shown) > _QUICK_LENGTH else render()
+    steps = [Step("post", message) for message in messages]
+    draft, is_last = await store(drafts.find, job.job_id, delivery)
+    if draft and is_last and steps:
+        steps[0].how, steps[0].message_id = "edit", draft
+    elif draft:  # an answer that took its place would be out of sight, and would alert nobody
+        steps.append(Step("delete", message_id=draft))
+    delivery.agent, delivery.preview = (
+        f"{job.profile}/{job.agent_id}",
+        deliveries.preview_of([Span(text)]),
+    )
+    return (
+        steps + [Step("attach", text)] * too_long + [_of_file(path, connection) for path in paths]
+    )
+
+
+def _of_file(path: str, connection: Connection) -> Step:
+    """An address that a model wrote is never fetched."""
+    if "://" in path:
+        return Step("post", connection.messages([Span(path)])[0])
+    return Step("upload", path)
+
+
+async def _paths(job: Job, client: Client) -> list[str]:
+    """A gateway leaves `MEDIA:` lines out of the reply, and they are then only in its turn."""
+    request = ListTurnsRequest(profile=job.profile, session_key=job.session_key, run_id=job.run_id)
+    turns = (await client.call(request, ListTurnsResponse)).turns
+    found = (*(part for turn in turns for part in turn.parts), *parts.media_in(job.text))
+    return list(dict.fromkeys(p.text for p in found if p.kind in (Part.KIND_IMAGE, Part.KIND_FILE)))
+
+
+def _of_outcome(delivery: Delivery, connection: Connection, asked: Delivery | None) -> list[Step]:
+    if not (asked and asked.steps and (last := asked.steps[-1]).mark == "sent"):
+        return []
+    (outcome,) = connection.messages(delivery.spans)
+    if connection.platform.edits:
+        return [Step("edit", f"{last.text}\n{outcome}", last.message_id)]
+    return [Step("post", f"{last.text}\n{outcome}")]

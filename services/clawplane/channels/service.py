@@ -1,0 +1,213 @@
+"""The channels service's RPC handlers."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from pathlib import Path
+
+from clawplane.channels import alerts, api_sessions, deliveries, inbox, senders, store
+from clawplane.channels.store import Store, Tx
+from clawplane.channels.switchboard import Switchboard
+from clawplane.core import callers
+from clawplane.core.audit_relay import AuditRelay
+from clawplane.core.backoff import backoff
+from clawplane.core.chats import WEBHOOK_PATH
+from clawplane.core.client import Client
+from clawplane.core.database import migrate, open_database
+from clawplane.core.errors import NotFound, PlaneError, ServiceUnavailable
+from clawplane.core.files import exclusive
+from clawplane.core.server import methods_of, serving
+from clawplane.core.tasks import Pulse, background, wait_at_most
+from clawplane.v1 import channel_pb2 as pb
+from clawplane.v1.agent_pb2 import ListAgentsRequest, ListAgentsResponse
+from clawplane.v1.channel_config_pb2 import (
+    ChannelConfig,
+    WatchChannelConfigRequest,
+    WatchChannelConfigResponse,
+)
+from clawplane.v1.options_pb2 import OWNER_CHANNELS
+from clawplane.v1.status_pb2 import GetSummaryRequest, GetSummaryResponse
+
+_STATES = {
+    None: pb.ChatConnection.STATE_CONNECTING,
+    "": pb.ChatConnection.STATE_CONNECTED,
+    "error": pb.ChatConnection.STATE_ERROR,
+}
+
+
+@asynccontextmanager
+async def running(
+    state_dir: Path, client: Client, address: str, key: str, unit: float = 1
+) -> AsyncIterator[int]:
+    """Serves the channels, and yields its port."""
+    async with AsyncExitStack() as stack:
+        stack.enter_context(exclusive(state_dir, "channels"))
+        migrate(state_dir / store.FILE_NAME, store.MIGRATIONS)
+        stored = Store(await stack.enter_async_context(open_database(state_dir / store.FILE_NAME)))
+        await stack.enter_async_context(background(stored.run()))
+        current = _Current(state_dir, stored, client, unit)
+        await stack.enter_async_context(background(current.follow_config(), current.run()))
+        await wait_at_most(current.tried, 5)
+        methods = methods_of(Channels(current, stored, client))
+        audit = AuditRelay("channels", client).record
+        yield await stack.enter_async_context(serving(methods, audit, OWNER_CHANNELS, address, key))
+
+
+class _Current:
+    """The adapter reads the config file, and may come back with another."""
+
+    def __init__(self, state_dir: Path, stored: Store, client: Client, unit: float) -> None:
+        self.tried = asyncio.Event()
+        self._state_dir = state_dir
+        self._parts = stored, client, unit
+        self._client = client
+        self._config: ChannelConfig | None = None
+        self._board: Switchboard | None = None
+        self._changed = Pulse()
+
+    @property
+    def board(self) -> Switchboard:
+        if self._board is None:
+            raise ServiceUnavailable(
+                "The channels service has not had its config from the adapter."
+            )
+        return self._board
+
+    async def follow_config(self) -> None:
+        for delay in backoff(0.05, 1):
+            with suppress(PlaneError):
+                async for got in self._client.stream(
+                    WatchChannelConfigRequest(), WatchChannelConfigResponse
+                ):
+                    if got.config != self._config:
+                        self._config = got.config
+                        self._changed.fire()
+            self.tried.set()
+            await asyncio.sleep(delay)
+
+    async def run(self) -> None:
+        while True:
+            changed = self._changed.next()
+            if self._config is None:
+                await changed.wait()
+                continue
+            board = Switchboard(self._config, *self._parts)
+            async with board.opened(), background(board.run(self._state_dir)):
+                self._board = board
+                self.tried.set()
+                await changed.wait()
+                self._board = None
+
+
+class Channels:
+    def __init__(self, current: _Current, stored: Store, client: Client) -> None:
+        self._current = current
+        self._store = stored
+        self._client = client
+
+    async def receive_webhook(self, request: pb.ReceiveWebhookRequest) -> pb.ReceiveWebhookResponse:
+        connections = self._current.board.connections
+        connection = connections.get(request.connection.lower())
+        if connection is None or connection.config.mode != "webhook":
+            raise NotFound("No connection takes webhooks there.")
+        all_heard, answer = connection.platform.hear(request)
+        found = [(connection, all_heard)]
+        # An app of WhatsApp's has one address for all its numbers.
+        if request.method == "POST" and (app := connection.config.secrets.get("appSecret")):
+            found = [
+                (c, c.platform.hear(request)[0])
+                for c in connections.values()
+                if c.config.secrets.get("appSecret") == app
+            ]
+        for own, all_heard in found:
+            if all_heard:
+                await self._store(inbox.take, own, all_heard)
+        return pb.ReceiveWebhookResponse(text=answer)
+
+    async def list_connections(
+        self, request: pb.ListConnectionsRequest
+    ) -> pb.ListConnectionsResponse:
+        def describe(tx: Tx) -> list[pb.ChatConnection]:
+            return [
+                pb.ChatConnection(
+                    **{
+                        name: getattr(c.config, name)
+                        for name in ("id", "platform", "mode", "agent", "allow_from", "approvers")
+                    },
+                    state=_STATES[c.error and "error"],
+                    error=c.error or None,
+                    webhook_path=f"{WEBHOOK_PATH}/{c.id}" if c.config.mode == "webhook" else None,
+                    waiting=deliveries.count(tx, c.id, deliveries.WAITING),
+                )
+                for c in connections
+                if c.config.agent
+            ]
+
+        connections = list(self._current.board.connections.values())
+        return pb.ListConnectionsResponse(connections=await self._store(describe))
+
+    async def list_senders(self, request: pb.ListSendersRequest) -> pb.ListSendersResponse:
+        return pb.ListSendersResponse(senders=await self._store(senders.list_senders))
+
+    async def pair_sender(self, request: pb.PairSenderRequest) -> pb.PairSenderResponse:
+        by = callers.current.get().name
+        return pb.PairSenderResponse(sender=await self._store(senders.pair, request.code, by))
+
+    async def remove_sender(self, request: pb.RemoveSenderRequest) -> pb.RemoveSenderResponse:
+        await self._store(senders.remove, request.connection, request.sender)
+        return pb.RemoveSenderResponse()
+
+    async def list_deliveries(self, request: pb.ListDeliveriesRequest) -> pb.ListDeliveriesResponse:
+        return await self._store(deliveries.list_deliveries, request)
+
+    async def retry_delivery(self, request: pb.RetryDeliveryRequest) -> pb.RetryDeliveryResponse:
+        return pb.RetryDeliveryResponse(delivery=await self._store(deliveries.retry, request.id))
+
+    async def list_alerts(self, request: pb.ListAlertsRequest) -> pb.ListAlertsResponse:
+        return pb.ListAlertsResponse(alerts=await self._store(alerts.list_alerts))
+
+    async def dismiss_alert(self, request: pb.DismissAlertRequest) -> pb.DismissAlertResponse:
+        await self._store(self._current.board.alerts.dismiss, request.key)
+        return pb.DismissAlertResponse()
+
+    async def open_api_session(
+        self, request: pb.OpenApiSessionRequest
+    ) -> pb.OpenApiSessionResponse:
+        config = self._current.board.config
+        agent = await self._address_of(config.agents.get(request.agent) or request.agent.lower())
+        request.agent = request.agent or agent
+        return pb.OpenApiSessionResponse(
+            session=await self._store(api_sessions.open_session, request, agent)
+        )
+
+    async def get_api_session(self, request: pb.GetApiSessionRequest) -> pb.GetApiSessionResponse:
+        session = await self._store(api_sessions.require, request.key)
+        own = (
+            c for c in reversed(self._current.board.config.connections) if c.agent == session.agent
+        )
+        return pb.GetApiSessionResponse(
+            session=session, connections={c.platform: c.id for c in own}
+        )
+
+    async def close_api_session(
+        self, request: pb.CloseApiSessionRequest
+    ) -> pb.CloseApiSessionResponse:
+        await self._store(api_sessions.close, request.key)
+        return pb.CloseApiSessionResponse()
+
+    async def _address_of(self, name: str) -> str:
+        """With no name, the default profile's first agent."""
+        profile, _, agent_id = name.rpartition("/")
+        profile = (
+            profile or (await self._client.call(GetSummaryRequest(), GetSummaryResponse)).profile
+        )
+        listed = await self._client.call(
+            ListAgentsRequest(profile=profile, limit=5000), ListAgentsResponse
+        )
+        ids = sorted(
+            (agent.agent_id.lower() for agent in listed.agents), key=lambda id_: id_ != "main"
+        )
+        agent_id = agent_id or next(iter(ids), "main")
+        if ids and agent_id not in ids:  # a runtime that has not listed its own is taken on trust
+            raise NotFound(f"There is no agent {profile}/{agent_id}.", field="agentId")
+        return f"{profile}/{agent_id}"

@@ -7,6 +7,7 @@ from pathlib import Path
 from subprocess import PIPE
 
 import pytest
+import yaml
 
 from clawplane.adapter.config import read_config
 from clawplane.adapter.profile import KINDS
@@ -66,6 +67,17 @@ def test_the_memory_example(tmp_path):
     wiring = read_config(tmp_path / "c.toml", {}).memory.agents["claude/main"]
 
     assert (wiring.auto_recall, wiring.auto_capture, wiring.recall_limit) == (True, False, 4)
+
+
+def test_the_channels_example_and_slacks_manifest(tmp_path):
+    (tmp_path / "c.toml").write_text(example("channels", "toml"))
+
+    chats = read_config(tmp_path / "c.toml", {"DEPOT_BOT_TOKEN": "1:a"}).chats
+
+    assert chats.channels.alerts_to == [chats.schedules[0].deliver_to]
+    assert (
+        "chat:write" in yaml.safe_load(example("channels", "yaml"))["oauth_config"]["scopes"]["bot"]
+    )
 
 
 def test_every_route_is_documented_with_its_role():

@@ -24,6 +24,7 @@ from tests.bench.console import console
 from tests.bench.jobs import jobs
 from tests.bench.memory import locomo, memory
 from tests.bench.server import running
+from tests.bench.webhooks import webhooks, with_slack
 from tests.processes import COMMAND
 from tests.real.redis import RealRedis
 
@@ -35,7 +36,13 @@ CLAWPLANE = (
 # A workload returns its figures by name, negated where less is better.
 AS_STUDIO = ("idle", "ingest", "fanout", "latency", "requests", "stalled", "storage")
 WORKLOADS = {name: getattr(workloads, name) for name in (*AS_STUDIO, "completions")}
-WORKLOADS |= {"jobs": jobs, "jobs-on-redis": jobs, "console": console, "memory": memory}
+WORKLOADS |= {
+    "jobs": jobs,
+    "jobs-on-redis": jobs,
+    "console": console,
+    "memory": memory,
+    "webhooks": webhooks,
+}
 # For two cores. Negated where less is better, as the figures are.
 TARGETS = {
     "idle memory (PSS), MB": -90,
@@ -53,6 +60,7 @@ TARGETS = {
     "recall p95, ms": -30,
     "with the facts, memory (PSS), MB": -500,
     "embedding: p50 added to the stream, ms": -0.5,  # runs differ by that much
+    "acknowledgement p99, ms": -100,
     "script, gzipped, kB": -120,
     **{f"{screen}, usable, ms": -500 for screen in ("fleet", "chat")},
     **{f"{screen}, key to frame p95, ms": -50 for screen in ("fleet", "chat")},
@@ -72,7 +80,10 @@ async def on_redis(command):
 
 
 async def measure(command, name, options):
-    workload, start = WORKLOADS[name], on_redis if name.endswith("redis") else running
+    workload, start = (
+        WORKLOADS[name],
+        {"jobs-on-redis": on_redis, "webhooks": with_slack}.get(name, running),
+    )
     samples = defaultdict(list)
     for _ in range(options.runs):
         async with start(command) as server, asyncio.timeout(LIMIT_SECONDS * options.scale):

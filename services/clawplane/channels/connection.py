@@ -41,10 +41,12 @@ class Connection:
     def is_approver(self, sender: Sequence[str]) -> bool:
         return any(id_ in self.config.approvers for id_ in sender)
 
-    def messages(self, spans: Sequence[Span], with_buttons: bool = False) -> list[str]:
+    def messages(
+        self, spans: Sequence[Span], with_buttons: bool = False, spare: int = 0
+    ) -> list[str]:
         platform = self.platform
         limit = platform.longest_with_buttons - _SPARE if with_buttons else platform.longest
-        return list(split(spans, platform.render, limit))
+        return list(split(spans, platform.render, limit - spare))
 
     @asynccontextmanager
     async def turn(self, limits: Sequence[Limit]) -> AsyncIterator[None]:

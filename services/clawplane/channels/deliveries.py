@@ -28,8 +28,9 @@ class Step(msgspec.Struct, omit_defaults=True):
     """One call of the platform."""
 
     # `upload` sends the agent's file at the path `text`, and `attach` the text itself as a file.
-    # `prepare` stands in for all the others, if they could not be worked out.
-    how: Literal["prepare", "post", "edit", "delete", "upload", "attach"]
+    # `prepare` stands in for all the others, if they could not be worked out, and `look` for the
+    # uploads that have yet to be.
+    how: Literal["prepare", "look", "post", "edit", "delete", "upload", "attach"]
     text: str = ""
     message_id: str = ""
     buttons: list[tuple[str, str]] = []
@@ -44,8 +45,10 @@ class Delivery(msgspec.Struct, omit_defaults=True):
     spans: list[Span] = []
     buttons: list[tuple[str, str]] = []
     job_id: str = ""
-    # The address of the agent whose files it has.
+    # For a reply's files: the address of its agent, and its run.
     agent: str = ""
+    session_key: str = ""
+    run_id: str = ""
     # For an outcome: the key of its approval's delivery.
     amends: str = ""
     steps: list[Step] | None = None

@@ -22,6 +22,7 @@ from clawplane.v1.job_pb2 import JOB_STATE_RUNNING, GetJobRequest, GetJobRespons
 # A reply that is done by then goes in one piece.
 _AFTER_MS = 1000
 _AT_ONCE = 200
+_MORE = " …"
 _RUNNING = f"""
     SELECT jobs.id, target, last_ref FROM jobs LEFT JOIN threads USING (target)
     WHERE running AND watched AND since <= ? ORDER BY since LIMIT {_AT_ONCE}
@@ -76,7 +77,7 @@ class Drafts:
             return
         text = shown(job.text[: platform.longest]) * platform.edits
         if text and text != progress.text and connection.pacer.is_idle(limits):
-            message = connection.messages([*spans_of(text), Span(" …")])[0]
+            message = connection.messages(spans_of(text), spare=len(_MORE))[0] + _MORE
             async with connection.turn(limits):
                 await self._put(job_id, chat, message, connection)
             progress.text, progress.served_at = text, now

@@ -69,6 +69,12 @@ class Outbox:
             if step.mark == "sending":
                 step.mark, delivery.error = "unknown", _CUT_OFF
                 await self._store(self._record, delivery, connection)
+            if (step.how, step.mark) == ("look", "waiting"):
+                delivery.steps += await replies.files_of(
+                    delivery, step, connection, self._client, self._unit
+                )
+                step.mark = "sent"
+                await self._store(self._record, delivery, connection)
             while step.mark == "waiting":
                 file = await self._file(delivery, step, connection)
                 limits = connection.platform.limits(delivery.chat, step.how in ("edit", "delete"))
@@ -153,7 +159,7 @@ class Outbox:
         bounces, delivery.stalled_by = bool(connection and connection.platform.bounces), ""
         deliveries.save(tx, delivery, bounces)
         for step in delivery.steps or ():
-            if bounces and step.mark == "sent":
+            if bounces and step.message_id:
                 tx.run("INSERT OR IGNORE INTO sent VALUES (?, ?)", step.message_id, delivery.id)
         if delivery.state != deliveries.WAITING:
             drafts.forget(tx, delivery.job_id)

@@ -1,6 +1,7 @@
 """Works out the calls that a delivery takes."""
 
 import asyncio
+from contextlib import suppress
 
 from clawplane.channels import deliveries, drafts
 from clawplane.channels.connection import Connection
@@ -9,7 +10,9 @@ from clawplane.channels.spans import Span
 from clawplane.channels.store import Store
 from clawplane.core import parts
 from clawplane.core.client import Client
-from clawplane.v1.job_pb2 import GetJobRequest, GetJobResponse, Job
+from clawplane.core.clock import now_ms
+from clawplane.core.errors import NotFound
+from clawplane.v1.job_pb2 import GetJobRequest, GetJobResponse
 from clawplane.v1.turn_pb2 import ListTurnsRequest, ListTurnsResponse, Part
 
 # A longer reply would flood the chat, so it goes as its start and a file.
@@ -35,7 +38,7 @@ async def _of_reply(
     delivery: Delivery, connection: Connection, store: Store, client: Client
 ) -> list[Step]:
     job = (await client.call(GetJobRequest(job_id=delivery.job_id), GetJobResponse)).job
-    text, paths = drafts.shown(job.text), await _paths(job, client)
+    text = drafts.shown(job.text)
     too_long = len(text) > _LONGEST
     shown = text[:_START] + "…" if too_long else text
 
@@ -49,13 +52,26 @@ async def _of_reply(
         steps[0].how, steps[0].message_id = "edit", draft
     elif draft:  # an answer that took its place would be out of sight, and would alert nobody
         steps.append(Step("delete", message_id=draft))
-    delivery.agent, delivery.preview = (
-        f"{job.profile}/{job.agent_id}",
-        deliveries.preview_of([Span(text)]),
+    delivery.agent, delivery.session_key = f"{job.profile}/{job.agent_id}", job.session_key
+    delivery.run_id, delivery.preview = job.run_id, deliveries.preview_of([Span(text)])
+    named = "\n".join(part.text for part in parts.media_in(job.text))
+    return [*steps, *[Step("attach", text)] * too_long, Step("look", named)]
+
+
+async def files_of(
+    delivery: Delivery, look: Step, connection: Connection, client: Client, unit: float
+) -> list[Step]:
+    """A gateway leaves `MEDIA:` lines out of a reply. Protocol 3 reports them after its end."""
+    await asyncio.sleep(min(unit, max(0, unit - (now_ms() - delivery.created_at) / 1000)))
+    profile = delivery.agent.partition("/")[0]
+    request = ListTurnsRequest(
+        profile=profile, session_key=delivery.session_key, run_id=delivery.run_id
     )
-    return (
-        steps + [Step("attach", text)] * too_long + [_of_file(path, connection) for path in paths]
-    )
+    paths = look.text.splitlines()
+    with suppress(NotFound):  # its profile has been removed
+        for turn in (await client.call(request, ListTurnsResponse)).turns:
+            paths += (p.text for p in turn.parts if p.kind in (Part.KIND_IMAGE, Part.KIND_FILE))
+    return [_of_file(path, connection) for path in dict.fromkeys(paths)]
 
 
 def _of_file(path: str, connection: Connection) -> Step:
@@ -63,14 +79,6 @@ def _of_file(path: str, connection: Connection) -> Step:
     if "://" in path:
         return Step("post", connection.messages([Span(path)])[0])
     return Step("upload", path)
-
-
-async def _paths(job: Job, client: Client) -> list[str]:
-    """A gateway leaves `MEDIA:` lines out of the reply, and they are then only in its turn."""
-    request = ListTurnsRequest(profile=job.profile, session_key=job.session_key, run_id=job.run_id)
-    turns = (await client.call(request, ListTurnsResponse)).turns
-    found = (*(part for turn in turns for part in turn.parts), *parts.media_in(job.text))
-    return list(dict.fromkeys(p.text for p in found if p.kind in (Part.KIND_IMAGE, Part.KIND_FILE)))
 
 
 def _of_outcome(delivery: Delivery, connection: Connection, asked: Delivery | None) -> list[Step]:

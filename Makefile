@@ -11,6 +11,9 @@ IMAGE_BUILD ?= docker build
 COMPOSE ?= docker compose
 IN_ENGINE ?=
 
+# Tests spend half their time waiting, so two cores keep this many busy.
+AT_ONCE ?= --numprocesses 4 --dist worksteal
+
 CONSOLE := facade/console
 SCHEMA := $(CONSOLE)/src/api/schema.ts
 CONSOLE_FILES := $(filter-out $(SCHEMA),$(shell find $(CONSOLE)/src -type f)) $(CONSOLE)/package-lock.json
@@ -22,10 +25,10 @@ run: .venv/.run
 	$(BIN)/clawplane up $(ARGS)
 
 test: .venv/.test
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest $(AT_ONCE) $(ARGS)
 
 test-console: .venv/.test
-	$(BIN)/pytest -m 'console and not real' $(ARGS)
+	$(BIN)/pytest $(AT_ONCE) -m 'console and not real' $(ARGS)
 
 test-real: .venv/.claude-code
 test-real test-install test-llama test-faults: test-%: .venv/.test

@@ -97,8 +97,8 @@ async def test_what_a_runtime_cannot_do_is_absent(api, visit, runtime, fake):
     await api.attach(fake)
     page = await visit()
     for profile, wanted in {
-        "openclaw": ["General", "Instructions", "Permissions", "Skills", "Schedules"],
-        "it": ["General", "Instructions", "Schedules"],
+        "openclaw": ["General", "Instructions", "Permissions", "Skills", "Memory", "Schedules"],
+        "it": ["General", "Instructions", "Memory", "Schedules"],
         "demo": ["General", "Schedules"],
     }.items():
         await page.goto(f"/agents/{profile}/main")

@@ -75,8 +75,8 @@ def test_a_turn_is_the_same_before_and_after_compaction_and_a_rebuild(book):
 
 
 def test_what_a_gateway_reports_late_is_put_in_its_place(book):
-    reply = "Here.\n```\nMEDIA:/quoted.png\n```\nMEDIA:/notes.txt"
-    text = f"{reply}\nMEDIA:/a b.png"
+    reply = "Here.\n```\nMEDIA:/quoted.png\n```"
+    text = f"{reply}\nMEDIA:/notes.txt\nMEDIA:/a b.png"
     book.append(
         agent("r", "lifecycle", phase="start"),
         agent("r", "tool", phase="start", name="read", toolCallId="c"),
@@ -88,7 +88,7 @@ def test_what_a_gateway_reports_late_is_put_in_its_place(book):
 
     assert parts(book.turns()["turns"][0]) == [
         *(("message", "Draw"), ("tool", "read"), ("note", "An async command has completed.")),
-        *(("thinking", "Hm"), ("reply", reply), ("image", "/a b.png")),
+        *(("thinking", "Hm"), ("reply", reply), ("file", "/notes.txt"), ("image", "/a b.png")),
     ]
 
 

@@ -132,6 +132,12 @@ def set_schedule(
     enabled: Annotated[
         bool | None, flag("enable/--disable", "A disabled one has no slots.")
     ] = None,
+    deliver_to: Annotated[
+        str | None, flag("deliver-to", "The chat for its replies, as platform:connection:chat.")
+    ] = None,
+    approver: Annotated[
+        str | None, flag("approver", "The chat for its approvals, if that is another.")
+    ] = None,
     thread: Thread = None,
     timeout: Timeout = None,
     state_dir: StateDir = DEFAULT_STATE_DIR,
@@ -142,6 +148,7 @@ def set_schedule(
     fields = {"id": schedule, "agent": agent, "message": message, "thread": thread}
     fields |= {"cron": cron, "every": every, "at": at, "timezone": timezone, "overlap": overlap}
     fields |= {"catchUpMs": catch_up, "timeoutMs": timeout}
+    fields |= {"deliverTo": deliver_to, "approver": approver}
     _run(
         "set_schedule", Place(state_dir, address), json, **fields, maxRuns=max_runs, enabled=enabled
     )

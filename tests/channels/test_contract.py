@@ -75,6 +75,34 @@ async def test_messages_that_overtake_each_other_are_put_in_order(chat, platform
     assert platform.texts(platform.ann)[-2:] == ["First", "Second"]
 
 
+@by(*WEBHOOKS)
+async def test_a_message_waits_for_one_that_it_has_overtaken(chat, platform, monkeypatch):
+    monkeypatch.setattr("clawplane.channels.desk._SETTLE_SECONDS", 2)
+    first, second = (platform.event(word, platform.ann) for word in ("First", "Second"))
+
+    await platform.deliver(second)
+    await platform.deliver(first)
+
+    await chat.deliveries(2, state="sent")
+    assert await chat.messages_sent() == ["First", "Second"]
+
+
+@by(*ONE_OF_EACH)
+async def test_stop_does_not_wait_for_a_file_and_ends_its_message_too(chat, platform):
+    await platform.say("@slow")
+    await until(chat.messages_sent)
+    platform.downloads.clear()
+    await platform.say("Look", file=("a.txt", b"A"))
+
+    await platform.say("/stop")
+
+    await platform.shows("Stopped.")
+    platform.downloads.set()
+    await platform.say(saying("Last"))
+    await platform.shows("Last")
+    assert await chat.messages_sent() == ["@slow", saying("Last")]
+
+
 @by()
 async def test_a_429_is_waited_out(chat, platform):
     slowed = platform.fault("slow")
@@ -117,8 +145,9 @@ async def _has(api, key):
 
 
 @by()
-async def test_a_send_with_no_answer_is_unknown_and_only_a_person_repeats_it(chat, platform):
-    platform.fault("drop")
+@pytest.mark.parametrize("fault", ["drop", "502"])
+async def test_a_send_with_no_answer_is_unknown_and_only_a_person_repeats_it(chat, platform, fault):
+    platform.fault(fault)
 
     await platform.say("Hi")
 

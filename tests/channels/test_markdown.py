@@ -84,3 +84,16 @@ def test_any_text_fits_is_well_formed_and_keeps_its_words(pieces, limit):
     assert not any(re.search("<(?!https:)", message) for message in slack)
     read = "".join(span.text for span in markdown.read(text))
     assert re.sub(r"[\s\u2060]", "", shown) == re.sub(r"\s", "", read)
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("@ann/@bo @**cy**", "@\u2060ann/@\u2060bo @\u2060<b>cy</b>"),
+        ("a@b.example https://a.example/@bo", "a@b.example https://a.example/@bo"),
+        ("Sources:\n\n[1]: https://a.example", "Sources:\n\n[1]: https://a.example"),
+        ("| op | is |\n|--|--|\n| `a|b` | or |", "<pre>op   is\na|b  or</pre>"),
+    ],
+)
+def test_nobody_is_pinged_and_nothing_is_dropped(text, shown):
+    assert render(Telegram, text) == [shown]

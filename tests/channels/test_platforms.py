@@ -144,3 +144,26 @@ async def test_a_long_command_is_shown_whole_before_its_buttons(start_chat, plat
 
         assert list((await platform.shows("too long to show")).buttons) == ["Deny"]
     assert (shown.count("z"), "\\u202e" in shown) == (2500, True)
+
+
+@by("slack-webhook")
+async def test_a_reply_that_overtakes_its_threads_mention_is_kept(chat, platform):
+    before, mention, after = (
+        platform.event(word, platform.ann, group="7", mention=word == "Mention")
+        for word in ("Before", "Mention", "After")
+    )
+
+    for event in (before, after, mention):
+        await platform.deliver(event)
+
+    await chat.deliveries(2, state="sent")
+    assert await chat.messages_sent() == [f"{platform.ann}: Mention", f"{platform.ann}: After"]
+
+
+@by("slack-webhook")
+async def test_a_slash_command_in_a_channel_says_where_it_works(chat, platform):
+    command = {"command": "/stop", "channel_id": "CTEAM", "user_id": platform.ann}
+
+    await platform.deliver(command | {"type": "command", "trigger_id": "1"})
+
+    assert (await platform.shows("Mention me in that thread")).chat == "CTEAM"

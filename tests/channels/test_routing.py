@@ -118,11 +118,58 @@ async def test_a_model_is_shown_an_image_and_told_of_what_it_cannot_open(
 
 
 async def test_a_persons_words_are_never_a_gateways_command(chat, platform):
-    for text in ("/model other", "Go /exec ask=off", "!ls"):
+    for text in ("/model other", "Go /exec ask=off", "!ls", "Go /model x in /srv/app", "a: /reset"):
         await platform.say(text)
+    await chat.deliveries(5, state="sent")
+    await platform.say("/reset", group="7")
 
-    await chat.deliveries(3, state="sent")
-    assert await chat.messages_sent() == ["`/model other", "Go `/exec ask=off", "`!ls"]
+    await chat.deliveries(6, state="sent")
+    assert await chat.messages_sent() == [
+        *("`/model other", "Go `/exec ask=off", "`!ls", "Go `/model x in /srv/app", "a: `/reset"),
+        f"User {platform.ann}: `/reset",
+    ]
+
+
+async def test_a_gateways_token_saves_nothing_amid_a_direct_chat(chat, platform):
+    token = await chat.agent_token("openclaw")
+    await platform.say("@slow")
+    await until(lambda: chat.pages("runs", "runs", state="running"))
+
+    assert "direct chat" in await chat.tool("save_knowledge", token, content="Her diagnosis")
+
+    await platform.say("/stop")
+    await platform.shows("Stopped.")
+    await chat.tool("save_knowledge", token, content="The office is shut")
+    assert await chat.recall() == ["The office is shut"]
+
+
+async def test_a_command_that_a_handoff_leads_to_is_asked_about_in_the_thread(chat, platform):
+    await platform.say("Hi")
+    await platform.shows(REPLY)
+    thread = (await chat.pages("jobs", "jobs"))[0]["sessionKey"]
+    ends = {"sourceAgentId": "openclaw/main", "targetAgentId": "demo/operator"}
+
+    await chat.intent("agents-handoff", **ends, task="Go", sourceThread=thread)
+
+    assert "Allow once" in (await platform.shows("demo/operator asks to run")).buttons
+
+
+@pytest.mark.parametrize("address", ["demo/mian", "nope/main"])
+async def test_a_connection_whose_agent_is_missing_says_so(start_chat, address):
+    async with start_chat(runtime=address) as api:
+        await until(api.alerts)
+
+        (connection,) = (await api.get("connections"))["connections"]
+        assert (connection["state"], "Correct its" in connection["error"]) == ("error", True)
+
+
+async def test_a_failure_is_told_however_soon_it_is_over(start_chat, platform, fake):
+    async with start_chat(f'[channels]\nalerts_to = "{OPS}"', fake) as api:
+        for message in ("@reject", saying("Fine")):
+            await api.submit(message, "openclaw/main")
+
+        await platform.shows("All clear")
+        assert platform.texts("9000")[0].startswith("Alert: A job of openclaw/main failed")
 
 
 async def test_someone_who_cannot_approve_sees_no_buttons_and_the_approvals_chat_does(
@@ -269,7 +316,7 @@ async def test_a_missed_slot_and_a_low_disk_go_to_a_signed_webhook(start_chat, m
     async with Server(app, host="127.0.0.1") as server:
         hook_table = f'{{url = "{server.make_url("/in")}", secret = "whsec_a2V5"}}'
         table = f"[channels]\nalerts_webhook = {hook_table}"
-        async with start_chat(table) as api:
+        async with start_chat(table, runtime="demo/main") as api:
             await api.intent("fleet-pause")
             await api.intent(
                 "schedule-set", id="s", agent="demo/main", message="Hi", every="1s", catchUpMs=1

@@ -99,7 +99,7 @@ async def test_what_a_runtime_cannot_do_is_absent(api, visit, runtime, fake):
     for profile, wanted in {
         "openclaw": ["General", "Instructions", "Permissions", "Skills", "Memory", "Schedules"],
         "it": ["General", "Instructions", "Memory", "Schedules"],
-        "demo": ["General", "Schedules"],
+        "demo": ["General", "Memory", "Schedules"],
     }.items():
         await page.goto(f"/agents/{profile}/main")
         await link(page, "Agent settings").click()

@@ -110,6 +110,7 @@ async def test_a_second_tap_does_not_answer_the_next_approval(api, visit):
     }""")
 
     await expect(page.get_by_role("region", name="Earlier")).to_be_visible()
+    await expect(button(page, "Allow once")).to_have_count(1)
     await expect(button(page, "Allow once")).to_be_enabled()
     assert len(await api.pending(1)) == 1
 

@@ -13,8 +13,23 @@ from clawplane.core.cleaning import clean
         ("user", "[Telegram Ann] Hi [message_id: 7] there", "Hi there"),
         ("user", "[TODO] Hi\n\nExecution approval policy: ask", "[TODO] Hi"),
         ("user", "<think>mine</think>", "<think>mine</think>"),
-        ("assistant", "<think>Hm</think> [[reply_to_current]] Hi <analysis>cut sho", "Hi"),
+        ("assistant", "<think>Hm</think> [[reply_to_current]] Hi", "Hi"),
+        ("assistant", "<analysis>cut sho", ""),
     ],
 )
 def test_what_is_for_machines_goes(role, text, cleaned):
     assert clean(role, text) == cleaned
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Models use a `<think>` tag. Strip it.",
+        "```xml\n<analysis>Kept</analysis>\n```",
+        "[Slack docs](https://a.example) say so.",
+        "[2027-01-02 10:00] The disk is full.",
+        "Project path: /srv\n\nIt is there.",
+    ],
+)
+def test_a_reply_loses_nothing(reply):
+    assert clean("assistant", reply) == reply

@@ -81,7 +81,7 @@ class Handoff(_message.Message):
     def __init__(self, state: _Optional[_Union[Handoff.State, str]] = ..., result_job_id: _Optional[str] = ...) -> None: ...
 
 class Job(_message.Message):
-    __slots__ = ("job_id", "kind", "profile", "agent_id", "session_key", "state", "reason", "message", "text", "error", "attempts", "run_id", "created_at", "started_at", "ended_at", "schedule_id", "source", "chain", "handoff", "deliver_to", "approver", "reference")
+    __slots__ = ("job_id", "kind", "profile", "agent_id", "session_key", "state", "reason", "message", "text", "error", "attempts", "run_id", "created_at", "started_at", "ended_at", "schedule_id", "source", "chain", "handoff", "deliver_to", "approver", "reference", "return_to")
     JOB_ID_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     PROFILE_FIELD_NUMBER: _ClassVar[int]
@@ -104,6 +104,7 @@ class Job(_message.Message):
     DELIVER_TO_FIELD_NUMBER: _ClassVar[int]
     APPROVER_FIELD_NUMBER: _ClassVar[int]
     REFERENCE_FIELD_NUMBER: _ClassVar[int]
+    RETURN_TO_FIELD_NUMBER: _ClassVar[int]
     job_id: str
     kind: JobKind
     profile: str
@@ -126,7 +127,8 @@ class Job(_message.Message):
     deliver_to: str
     approver: str
     reference: str
-    def __init__(self, job_id: _Optional[str] = ..., kind: _Optional[_Union[JobKind, str]] = ..., profile: _Optional[str] = ..., agent_id: _Optional[str] = ..., session_key: _Optional[str] = ..., state: _Optional[_Union[JobState, str]] = ..., reason: _Optional[str] = ..., message: _Optional[str] = ..., text: _Optional[str] = ..., error: _Optional[str] = ..., attempts: _Optional[int] = ..., run_id: _Optional[str] = ..., created_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., started_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., ended_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., schedule_id: _Optional[str] = ..., source: _Optional[str] = ..., chain: _Optional[_Union[Chain, _Mapping]] = ..., handoff: _Optional[_Union[Handoff, _Mapping]] = ..., deliver_to: _Optional[str] = ..., approver: _Optional[str] = ..., reference: _Optional[str] = ...) -> None: ...
+    return_to: str
+    def __init__(self, job_id: _Optional[str] = ..., kind: _Optional[_Union[JobKind, str]] = ..., profile: _Optional[str] = ..., agent_id: _Optional[str] = ..., session_key: _Optional[str] = ..., state: _Optional[_Union[JobState, str]] = ..., reason: _Optional[str] = ..., message: _Optional[str] = ..., text: _Optional[str] = ..., error: _Optional[str] = ..., attempts: _Optional[int] = ..., run_id: _Optional[str] = ..., created_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., started_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., ended_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., schedule_id: _Optional[str] = ..., source: _Optional[str] = ..., chain: _Optional[_Union[Chain, _Mapping]] = ..., handoff: _Optional[_Union[Handoff, _Mapping]] = ..., deliver_to: _Optional[str] = ..., approver: _Optional[str] = ..., reference: _Optional[str] = ..., return_to: _Optional[str] = ...) -> None: ...
 
 class SubmitJobRequest(_message.Message):
     __slots__ = ("profile", "agent", "message", "idempotency_key", "thread", "timeout_ms", "deliver_to", "reference", "attachment_ids")

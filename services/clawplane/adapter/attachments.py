@@ -6,12 +6,15 @@ import sqlite3
 from collections.abc import Sequence
 
 from clawplane.core import attachments
+from clawplane.core.clock import now_ms
 from clawplane.core.database import Database
 from clawplane.core.errors import TooLarge
 from clawplane.core.openclaw import Json
 from clawplane.v1.file_pb2 import Attachment, PutAttachmentRequest, PutAttachmentResponse
 
 _MAX_KEPT_BYTES = 2**30
+# By then its job has run, or was cancelled or never made.
+_NEEDED_MS = 7 * 86_400_000
 
 
 class Attachments:
@@ -40,10 +43,11 @@ def _put(db: sqlite3.Connection, file: Attachment) -> str:
     file.media_type = file.media_type[:200] or guessed or "application/octet-stream"
     record = file.SerializeToString()
     id_ = hashlib.sha256(record).hexdigest()[:32]
-    db.execute("REPLACE INTO attachments VALUES (?, 0, ?, ?)", (id_, len(record), record))
+    values = (id_, now_ms() + _NEEDED_MS, len(record), record)
+    db.execute("REPLACE INTO attachments VALUES (?, ?, ?, ?)", values)
     excess = db.execute("SELECT sum(size) FROM attachments").fetchone()[0] - _MAX_KEPT_BYTES
-    sent = "SELECT id, size FROM attachments WHERE sent ORDER BY rowid"
-    for old, size in db.execute(sent).fetchall() if excess > 0 else ():
+    sent = "SELECT id, size FROM attachments WHERE needed_until < ? ORDER BY rowid"
+    for old, size in db.execute(sent, (now_ms(),)).fetchall() if excess > 0 else ():
         if excess > 0:
             db.execute("DELETE FROM attachments WHERE id = ?", (old,))
             excess -= size
@@ -53,7 +57,7 @@ def _put(db: sqlite3.Connection, file: Attachment) -> str:
 
 
 def _take(db: sqlite3.Connection, ids: Sequence[str]) -> list[Attachment]:
-    sql = "UPDATE attachments SET sent = 1 WHERE id = ? RETURNING record"
+    sql = "UPDATE attachments SET needed_until = 0 WHERE id = ? RETURNING record"
     return [
         Attachment.FromString(row[0]) for id_ in ids for row in db.execute(sql, (id_,)).fetchall()
     ]

@@ -47,9 +47,12 @@ MIGRATIONS = (
     """,
     """
     CREATE TABLE attachments (
-        id TEXT PRIMARY KEY, sent INTEGER NOT NULL, size INTEGER NOT NULL, record BLOB NOT NULL
+        id TEXT PRIMARY KEY,
+        needed_until INTEGER NOT NULL,  -- zero once it has been sent
+        size INTEGER NOT NULL,
+        record BLOB NOT NULL
     );
-    CREATE INDEX attachments_by_use ON attachments (sent, size, id)
+    CREATE INDEX attachments_by_use ON attachments (needed_until, size, id)
     """,
 )
 

@@ -37,8 +37,11 @@ class Alerts:
         )
 
     def clear(self, tx: Tx, key: str) -> bool:
-        if (row := tx.one("SELECT * FROM alerts WHERE key = ? AND since IS NOT NULL", key)) is None:
+        sql = "SELECT * FROM alerts WHERE key = ? AND since IS NOT NULL"
+        if tx.one(sql, key) is None:
             return False
+        self.tell_due(tx)  # a missed slot is news, even if the next has run by now
+        row = tx.all(sql, key)[0]
         quiet_until = tx.now + int(_QUIET_MS * self._unit) if row["told_at"] else row["quiet_until"]
         tx.run(
             "UPDATE alerts SET since = NULL, told_at = NULL, quiet_until = ? WHERE key = ?",

@@ -1,7 +1,6 @@
 """Deals with what is in the inbox. After a crash, each step can be taken again to no effect."""
 
 import asyncio
-import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 
@@ -29,6 +28,8 @@ _SETTLE_SECONDS = 0.25
 _BOUNCE_SECONDS = 2
 _GIVE_UP_ON_FILE_MS = 600_000
 _HELP = "Send a message to talk to the agent. /stop stops its reply, and /new starts a new session."
+
+_IN_THREAD = "Each thread here is a session. Mention me in that thread, followed by /stop or /new."
 
 
 class Desk:
@@ -74,18 +75,21 @@ class Desk:
         return True
 
     async def _hear(self, item: Item, said: Said, chat: Chat, connection: Connection) -> None:
-        command = re.fullmatch(
-            r"/(stop|new|start|help)", said.text.strip().lower() or "/help" * (not said.files)
-        )
-        if command is None:
+        if said.adrift:
+            await self._answer(item, chat, _IN_THREAD)
+        elif not said.command:
             job_id = await self._submit(item, said, chat, connection)
-            await self._close(item, lambda tx: threads.add_job(tx, job_id, chat))
-        elif command[1] == "stop":
+            await self._close(
+                item, lambda tx: threads.add_job(tx, job_id, chat) if job_id else None
+            )
+        elif said.command == "stop":
+            dropped = await self._store(inbox.drop_before, item, chat)
             for job_id in (open_jobs := await self._store(threads.open_jobs, chat)):
                 request = job_pb2.CancelJobRequest(job_id=job_id)
                 await self._client.call(request, job_pb2.CancelJobResponse, _caller(said, chat))
-            await self._answer(item, chat, "" if open_jobs else "Nothing is running.")
-        elif command[1] == "new":
+            words = "" if open_jobs else "Stopped." if dropped else "Nothing is running."
+            await self._answer(item, chat, words)
+        elif said.command == "new":
             await self._answer(item, chat, "A new session has started.", threads.start_afresh)
         else:
             await self._answer(item, chat, _HELP)
@@ -109,6 +113,8 @@ class Desk:
                 words = f"The file {file.name[:200]} did not come through. {refusal}"
                 await self._store(deliveries.notify, f"file:{item.id}:{n}", chat, words)
                 lines.append(f"[{words}]")
+        if said.files and not await self._store(inbox.is_open, item):
+            return ""  # it was stopped meanwhile
         text = "\n".join(filter(None, lines))
         if not said.direct:
             text = f"{' '.join(said.name[:100].split()) or said.sender[0]}: {text}"

@@ -61,17 +61,20 @@ class Follower:
                     self.has_cursor.set()
             await asyncio.sleep(delay)
 
-    async def _jobs_asking(self, events: Sequence[Event]) -> dict[int, Job]:
-        """By event. An approval can be in the log before its job is."""
-        found = {}
+    async def _jobs_asking(self, events: Sequence[Event]) -> dict[int, list[Job]]:
+        """By event: its job, which may not be in the log yet, and those that led to that."""
+        found: dict[int, list[Job]] = {}
         for event in events:
             if event.gateway_event.name == _GATEWAY_EVENTS[0] and event.run_id.startswith("job-"):
-                request = GetJobRequest(job_id=event.run_id.partition(":")[0])
+                job_id, jobs = event.run_id.partition(":")[0], found.setdefault(event.id, [])
                 with suppress(NotFound):
-                    found[event.id] = (await self._client.call(request, GetJobResponse)).job
+                    while job_id:
+                        request = GetJobRequest(job_id=job_id)
+                        jobs.append((await self._client.call(request, GetJobResponse)).job)
+                        job_id = jobs[-1].chain.parent_job_id
         return found
 
-    def _take(self, tx: Tx, page: FollowLogResponse, jobs: Mapping[int, Job]) -> None:
+    def _take(self, tx: Tx, page: FollowLogResponse, jobs: Mapping[int, list[Job]]) -> None:
         for event in page.events:
             match event.WhichOneof("body"):
                 case "job_changed":
@@ -83,7 +86,7 @@ class Follower:
                 case _ if (approval := event.gateway_event.approval).HasField("ended_at"):
                     prompts.settle(tx, event.profile, approval.id, prompts.outcome_of(approval))
                 case _ if approval.id:
-                    self._ask(tx, approval, jobs.get(event.id) or Job())
+                    self._ask(tx, approval, jobs.get(event.id, []))
         forget_cursor(tx)
         tx.run("INSERT INTO followed VALUES (?)", page.through)
 
@@ -126,14 +129,16 @@ class Follower:
         elif slot.outcome != schedule_pb2.SLOT_OUTCOME_SKIPPED:
             self._alerts.clear(tx, key)
 
-    def _ask(self, tx: Tx, approval: Approval, job: Job) -> None:
+    def _ask(self, tx: Tx, approval: Approval, jobs: Sequence[Job]) -> None:
         """Buttons go where someone can use them. A thread that gets none is told of the wait."""
-        own = self._target_of(tx, f"{approval.profile}/{approval.agent_id}", job)
-        thread = threads.find(tx, own)
-        wanted = (
-            job.approver or ("" if thread and thread["stranger"] else own),
-            self._approvals_to,
+        waiting = (
+            self._target_of(tx, f"{job.profile}/{job.agent_id}", job)
+            or self._thread_of(tx, job.source, job.return_to)
+            for job in jobs
         )
+        own, approver = next(filter(None, waiting), ""), (j.approver for j in jobs if j.approver)
+        thread = threads.find(tx, own)
+        wanted = (next(approver, "" if thread and thread["stranger"] else own), self._approvals_to)
         targets = [
             t for t in dict.fromkeys(wanted) if (c := self._connection_of(t)) and c.config.approvers
         ]
@@ -144,7 +149,10 @@ class Follower:
     def _target_of(self, tx: Tx, agent: str, job: Job | JobChanged) -> str:
         if job.deliver_to or job.kind not in _FROM_AGENTS:
             return job.deliver_to
-        thread = threads.of_session(tx, job.session_key)
+        return self._thread_of(tx, agent, job.session_key)
+
+    def _thread_of(self, tx: Tx, agent: str, session_key: str) -> str:
+        thread = threads.of_session(tx, session_key)
         connection = thread and self._connection_of(thread["target"])
         return (
             thread["target"] if thread and connection and connection.config.agent == agent else ""

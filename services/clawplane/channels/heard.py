@@ -30,6 +30,13 @@ class Said(_Heard):
     direct: bool = False
     # It is meant for the agent. If not, it counts only in a thread that the agent is part of.
     addressed: bool = True
+    # It is a command that cannot say which of its chat's threads it means.
+    adrift: bool = False
+
+    @property
+    def command(self) -> str:
+        text = self.text.strip().lower() or "/help" * (not self.files)
+        return text[1:] if text in ("/stop", "/new", "/start", "/help") else ""
 
 
 class Clicked(_Heard):

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from clawplane.channels import agents
 from clawplane.channels.alerts import Alerts
 from clawplane.channels.connection import Connection
 from clawplane.channels.store import Store
@@ -31,11 +32,8 @@ async def look_forever(
 ) -> None:
     while True:
         with suppress(PlaneError):
-            down = {
-                c.id: f"{c.id} cannot reach its platform. {c.error}"
-                for c in connections.values()
-                if c.error
-            }
+            faults = await agents.faults_of(client, connections.values())
+            down = {id_: f"{id_} carries no messages. {fault}" for id_, fault in faults.items()}
             if all(c.error is not None for c in connections.values()):
                 await store(alerts.match, "connection", down, lasting=True)
             await store(alerts.match, "disk", await asyncio.to_thread(_disk, state_dir))

@@ -1,5 +1,6 @@
 """Reads a model's Markdown as spans. HTML in it stays text. No I/O."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
@@ -12,6 +13,7 @@ from clawplane.channels.spans import Span, Style
 # The parser drops whatever lies deeper than it goes.
 _DEPTH = 20
 _PARSER = MarkdownIt("js-default", {"html": False, "maxNesting": _DEPTH + 4})
+_PARSER.disable("reference")  # it would drop a list of sources that nothing refers to
 _STYLES: dict[str, Style] = {"strong": "bold", "em": "italic", "s": "strike"}
 _SCHEMES = ("http://", "https://", "mailto:")
 _LONGEST_LINK = 500
@@ -19,7 +21,7 @@ _WIDEST_COLUMN = 40
 
 
 def read(text: str) -> list[Span]:
-    tokens = _PARSER.parse(text)
+    tokens = _parse(text)
     if any(token.level >= _DEPTH for token in tokens):
         return [Span(text)]
     page, rest = _Page(), iter(tokens)
@@ -43,6 +45,15 @@ def read(text: str) -> list[Span]:
             case "hr":
                 page.add([Span("———")], gap=2)
     return page.spans if any(span.text.strip() for span in page.spans) else [Span(text)]
+
+
+def _parse(text: str) -> list[Token]:
+    """In a table, a `|` in code would end its cell, and what did not fit would be dropped."""
+    tokens, lines = _PARSER.parse(text), re.split(r"\r\n?|\n", text)
+    rows = [n for t in tokens if t.type == "table_open" and t.map for n in range(*t.map)]
+    for n in rows:
+        lines[n] = re.sub("`[^`]*`", lambda code: re.sub(r"\\?\|", r"\\|", code[0]), lines[n])
+    return _PARSER.parse("\n".join(lines)) if rows else tokens
 
 
 class _Page:

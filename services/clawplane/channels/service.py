@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 
-from clawplane.channels import alerts, api_sessions, deliveries, inbox, senders, store
+from clawplane.channels import agents, alerts, api_sessions, deliveries, inbox, senders, store
 from clawplane.channels.store import Store, Tx
 from clawplane.channels.switchboard import Switchboard
 from clawplane.core import callers
@@ -19,14 +19,12 @@ from clawplane.core.files import exclusive
 from clawplane.core.server import methods_of, serving
 from clawplane.core.tasks import Pulse, background, wait_at_most
 from clawplane.v1 import channel_pb2 as pb
-from clawplane.v1.agent_pb2 import ListAgentsRequest, ListAgentsResponse
 from clawplane.v1.channel_config_pb2 import (
     ChannelConfig,
     WatchChannelConfigRequest,
     WatchChannelConfigResponse,
 )
 from clawplane.v1.options_pb2 import OWNER_CHANNELS
-from clawplane.v1.status_pb2 import GetSummaryRequest, GetSummaryResponse
 
 _STATES = {
     None: pb.ChatConnection.STATE_CONNECTING,
@@ -134,8 +132,8 @@ class Channels:
                         name: getattr(c.config, name)
                         for name in ("id", "platform", "mode", "agent", "allow_from", "approvers")
                     },
-                    state=_STATES[c.error and "error"],
-                    error=c.error or None,
+                    state=_STATES["error" if c.id in faults else c.error and "error"],
+                    error=faults.get(c.id),
                     webhook_path=f"{WEBHOOK_PATH}/{c.id}" if c.config.mode == "webhook" else None,
                     waiting=deliveries.count(tx, c.id, deliveries.WAITING),
                 )
@@ -144,6 +142,7 @@ class Channels:
             ]
 
         connections = list(self._current.board.connections.values())
+        faults = await agents.faults_of(self._client, connections)
         return pb.ListConnectionsResponse(connections=await self._store(describe))
 
     async def list_senders(self, request: pb.ListSendersRequest) -> pb.ListSendersResponse:
@@ -174,7 +173,9 @@ class Channels:
         self, request: pb.OpenApiSessionRequest
     ) -> pb.OpenApiSessionResponse:
         config = self._current.board.config
-        agent = await self._address_of(config.agents.get(request.agent) or request.agent.lower())
+        agent = await agents.address_of(
+            self._client, config.agents.get(request.agent) or request.agent.lower()
+        )
         request.agent = request.agent or agent
         return pb.OpenApiSessionResponse(
             session=await self._store(api_sessions.open_session, request, agent)
@@ -194,20 +195,3 @@ class Channels:
     ) -> pb.CloseApiSessionResponse:
         await self._store(api_sessions.close, request.key)
         return pb.CloseApiSessionResponse()
-
-    async def _address_of(self, name: str) -> str:
-        """With no name, the default profile's first agent."""
-        profile, _, agent_id = name.rpartition("/")
-        profile = (
-            profile or (await self._client.call(GetSummaryRequest(), GetSummaryResponse)).profile
-        )
-        listed = await self._client.call(
-            ListAgentsRequest(profile=profile, limit=5000), ListAgentsResponse
-        )
-        ids = sorted(
-            (agent.agent_id.lower() for agent in listed.agents), key=lambda id_: id_ != "main"
-        )
-        agent_id = agent_id or next(iter(ids), "main")
-        if ids and agent_id not in ids:  # a runtime that has not listed its own is taken on trust
-            raise NotFound(f"There is no agent {profile}/{agent_id}.", field="agentId")
-        return f"{profile}/{agent_id}"

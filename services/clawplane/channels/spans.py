@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 Style = Literal["bold", "italic", "strike", "code", "pre"]
 
 _MARKS = {"bold": "*", "italic": "_", "strike": "~", "code": "`"}
-_MENTION = re.compile(r"(?<![\w/])@(?=\w)")
+_MENTION = re.compile(r"(https?://\S+)|(?<!\w)@(?!\W)")  # the name may be in the next span
 
 
 class Span(NamedTuple):
@@ -27,7 +27,7 @@ class Span(NamedTuple):
     @property
     def quiet(self) -> str:
         """Its text, in which no `@name` is a mention."""
-        return self.text if self.is_code else _MENTION.sub("@\u2060", self.text)
+        return self.text if self.is_code else _MENTION.sub(lambda m: m[1] or "@\u2060", self.text)
 
 
 def split(spans: Sequence[Span], render: Callable[[Span], str], limit: int) -> Iterator[str]:

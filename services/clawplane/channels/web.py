@@ -83,9 +83,9 @@ class Web:
                 _seconds(asked or got.headers.get("retry-after")),
             )
         if answer.status >= 500:
-            raise (Doubt if answer.status == 504 else Later)(
-                f"{self.name} answered {answer.status}."
-            )
+            # Only 503 says that nothing was done.
+            kind = Later if answer.status == 503 else Doubt
+            raise kind(f"{self.name} answered {answer.status}.")
         return answer
 
     async def fetch(self, url: str, token: str = "", domains: tuple[str, ...] = ()) -> bytes:

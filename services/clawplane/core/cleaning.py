@@ -17,11 +17,16 @@ _OPENINGS = tuple(
 )
 _MESSAGE_ID = re.compile(r" ?\[message_id:[^\]]{0,200}\]")
 _RESUMPTION = "[[openclaw-studio:auto-resume-exec-approval]]"
-# A preview is cut short, so a block may lack its end.
-_THOUGHTS = re.compile(r"<(think|thinking|analysis)>.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
+# Further on, such a tag is what the reply talks about. A preview's block may lack its end.
+_BEFORE_A_REPLY = re.compile(
+    r"\A(?:\s*(?:<(think|thinking|analysis)>.*?(?:</\1>|\Z)|\[\[reply_to_current\]\]))+",
+    re.DOTALL | re.IGNORECASE,
+)
 
 
 def clean(role: str, text: str) -> str:
+    if role == "assistant":
+        return _BEFORE_A_REPLY.sub("", text).strip()
     granted, _, rest = text.lower().partition("exec approval was granted")
     if _RESUMPTION in text or (granted != text.lower() and "continue where you left off" in rest):
         return ""
@@ -30,6 +35,4 @@ def clean(role: str, text: str) -> str:
         if found := opening.match(text):
             text = text[found.end() :]
     text = _MESSAGE_ID.sub("", text)
-    if role == "assistant":
-        return _THOUGHTS.sub("", text).strip().removeprefix("[[reply_to_current]]").strip()
     return without_recall(text).partition("\nExecution approval policy:")[0].strip()

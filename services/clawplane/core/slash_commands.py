@@ -17,6 +17,12 @@ _FOR_ADMINS = re.compile(
     r"(?![^\s:@])|\A\s*(!)",
     re.IGNORECASE | re.MULTILINE,
 )
+# Any command where one can start, and the directives that anyone may give, wherever they stand.
+_FOR_ANYONE = re.compile(
+    r"(?:(?:^|(?<=[\]:])) ?(?=/[a-z][\w-]*(?![^\s:@]))|(?<=\s)(?=/(?:model|queue|reason(?:ing)?"
+    r"|t|think(?:ing)?|v|verbose|trace|fast|status|whoami|id|help|commands)(?![^\s:@])))",
+    re.IGNORECASE | re.MULTILINE,
+)
 
 
 def check(message: str) -> None:
@@ -33,8 +39,10 @@ def defused(message: str) -> str:
 
 
 def as_words(message: str) -> str:
-    """For someone who has no role: nor does it start with any other command."""
-    return re.sub(r"\A(?=\s*/[a-z])", "`", defused(message), flags=re.IGNORECASE)
+    """For someone who has no role, and so may give no other command either."""
+    message = defused(message)
+    words, found = _FOR_ANYONE.subn(r"\g<0>`", _tidied(message))
+    return words if found else message
 
 
 def _tidied(message: str) -> str:

@@ -99,6 +99,7 @@ class Reader:
             deliver_to=order.deliver_to or None,
             approver=order.approver or None,
             reference=order.reference or None,
+            return_to=order.return_to or None,
             chain=job_pb2.Chain(
                 id=chain.id,
                 parent_job_id=chain.parent or None,

@@ -144,13 +144,16 @@ class FakePlatform:
         """Befalls the next message. Returns an event that is set once it has.
 
         `slow` is a 429, `drop` takes the message and hangs up, `hang` takes it and never answers,
-        `stall` neither takes it nor answers, `refuse` is for good, and `pass` is no fault.
+        `stall` neither takes it nor answers, `502` takes it and answers so, `refuse` is for good,
+        and `pass` is no fault. Until then drafts are refused, as a slow machine makes more of them.
         """
         self.faults.append((kind, happened := asyncio.Event()))
         return happened
 
     async def take(self, request, message, limits):
         """Adds a message. Returns how long to wait instead, if that is the answer."""
+        if self.faults and message.text.endswith(" …"):
+            raise Refuse("blocked")
         kind, happened = self.faults.popleft() if self.faults else ("pass", asyncio.Event())
         happened.set()
         if kind == "refuse":
@@ -159,6 +162,8 @@ class FakePlatform:
             return wait
         if kind != "stall":
             self.messages.append(message)
+        if kind == "502":
+            raise web.HTTPBadGateway
         if kind == "drop":
             request.transport.abort()
         if kind in ("drop", "hang", "stall"):

@@ -9,11 +9,12 @@ import msgspec
 from clawplane.core import tools
 from clawplane.core.callers import Caller
 from clawplane.core.client import Client
-from clawplane.core.errors import InvalidArgument, NotFound, TooManyAttempts, Unsupported
+from clawplane.core.errors import Forbidden, InvalidArgument, NotFound, TooManyAttempts, Unsupported
 from clawplane.core.openclaw import Json
 from clawplane.core.server import as_plane_error
 from clawplane.facade.mcp import fleet_tools, memory_tools
 from clawplane.facade.mcp.acting import Acting
+from clawplane.v1.log_pb2 import GetOpenWorkRequest, GetOpenWorkResponse
 from clawplane.v1.options_pb2 import ROLE_OPERATOR
 from clawplane.v1.wiring_pb2 import (
     CallOwlettoRequest,
@@ -68,6 +69,8 @@ class Toolbox:
         wired = await self._wiring()
         if (tool := tools.TOOLS.get(name)) is None or tool not in self._offered(wired.wiring):
             raise NotFound(f"{caller.agent or caller.name} has no tool {name[:100]!r}.")
+        if tool.changes and issubclass(tool, tools.MemoryTool):
+            await self._refuse_amid_a_direct_chat()
         if wired.outside and issubclass(tool, tools.MemoryTool):
             return await self._pass_on(name, arguments, wired.wiring.space)
         try:
@@ -78,6 +81,18 @@ class Toolbox:
             self._client, caller._replace(space=wired.wiring.space), self._space, wired.wiring
         )
         return msgspec.json.encode(await _HANDLERS[tool](acting, asked)).decode(), False
+
+    async def _refuse_amid_a_direct_chat(self) -> None:
+        """A token that does not name its run could be sharing what one person said in private."""
+        if self._caller.agent and not self._caller.session_key:
+            profile, _, agent_id = self._caller.agent.partition("/")
+            work = await self._client.call(GetOpenWorkRequest(profile=profile), GetOpenWorkResponse)
+            own = (run for run in work.runs if agent_id in ("", run.agent_id))
+            if any(self._caller._replace(session_key=r.session_key).is_in_private for r in own):
+                raise Forbidden(
+                    "Nothing is saved for everyone while a direct chat is being answered.",
+                    remedy="If this is not that chat, try again shortly.",
+                )
 
     async def _pass_on(self, name: str, arguments: Json, space: str) -> tuple[str, bool]:
         if (

@@ -70,7 +70,7 @@ class _Plugins(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class _Agent(msgspec.Struct, forbid_unknown_fields=True):
-    runtime: Annotated[str, msgspec.Meta(pattern="^[^/]+/.+$")] = ""
+    runtime: str = ""
     space: _Space | None = None
     may_message: list[str] = []
     plugins: _Plugins | None = msgspec.field(default=None, name="pluginsConfig")
@@ -114,6 +114,9 @@ def read(path: Path, tables: Mapping[str, Any], environ: Mapping[str, str]) -> M
     ).items():
         place = f"{path}, [agents.{name}]"
         agent = convert(keys, _Agent, place, _LOBU_KEYS)
+        if agent.runtime and not re.fullmatch("[^/]+/.+", agent.runtime):
+            remedy = 'Write profile/agentId, as in "openclaw/main".'
+            raise Misconfigured(f"{place}: runtime is {agent.runtime!r}.", remedy=remedy)
         address = (agent.runtime or f"managed/{name}").lower().removesuffix("/*")
         if address in agents:
             raise Misconfigured(f"{place}: another agent's runtime is {address} too.")

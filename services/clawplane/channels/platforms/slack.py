@@ -200,7 +200,8 @@ class Slack(Platform):
     def _read(self, payload: _Payload) -> Iterator[Heard]:
         event, key = payload.event, payload.trigger_id
         if payload.command:
-            place: Json = {"chat": payload.channel_id, "direct": payload.channel_id.startswith("D")}
+            direct = payload.channel_id.startswith("D")
+            place: Json = {"chat": payload.channel_id, "direct": direct, "adrift": not direct}
             yield Said(
                 key=key, sender=[payload.user_id], text=payload.command, rank=time.time(), **place
             )

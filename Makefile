@@ -36,6 +36,7 @@ test-real test-install test-llama test-faults: test-%: .venv/.test
 
 test-compose: .venv/.test
 	$(IMAGE_BUILD) --tag $(IMAGE) .
+	$(IMAGE_BUILD) --tag $(IMAGE)-sandboxing --target sandboxing .
 	IMAGE=$(IMAGE) COMPOSE='$(COMPOSE)' $(IN_ENGINE) $(BIN)/pytest -m compose $(ARGS)
 
 bench: .venv/.test

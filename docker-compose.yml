@@ -6,9 +6,12 @@ x-environment: &environment
   CLAWPLANE_SCHEDULER: scheduler:7784
   CLAWPLANE_MEMORY: memory:7785
   CLAWPLANE_CHANNELS: channels:7786
+  CLAWPLANE_PROXY: proxy:7787
+  CLAWPLANE_EGRESS: proxy:7788
   CLAWPLANE_FACADE: http://facade:7780
   # Whichever service starts first makes the key.
   CLAWPLANE_KEY_FILE: /keys/internal-key
+  CLAWPLANE_WORKER_KEY_FILE: /worker-key/key
 
 x-service: &service
   build: .
@@ -19,6 +22,19 @@ x-service: &service
   cap_drop: [ALL]
   security_opt: ["no-new-privileges"]
   environment: *environment
+
+# Bubblewrap needs user namespaces and a /proc of its own, and no capability. See docs/managed.md.
+x-sandboxing: &sandboxing
+  <<: *service
+  build: {context: ., target: sandboxing}
+  image: ${CLAWPLANE_SANDBOXING_IMAGE:-clawplane-sandboxing:local}
+  init: true
+  pids_limit: 4096
+  security_opt:
+    - no-new-privileges
+    - ${CLAWPLANE_SECCOMP:-seccomp=./deploy/seccomp.json}
+    - ${CLAWPLANE_UNMASK:-systempaths=unconfined}
+    - apparmor=${CLAWPLANE_APPARMOR:-unconfined}
 
 x-healthcheck: &healthcheck
   interval: 5s
@@ -49,7 +65,8 @@ services:
   adapter:
     <<: *service
     command: [serve, adapter]
-    volumes: ["adapter:/data", "keys:/keys"]
+    volumes: ["adapter:/data", "keys:/keys", "worker-key:/worker-key"]
+    networks: [default, sandboxes]
     environment:
       <<: *environment
       CLAWPLANE_GATEWAY: ${CLAWPLANE_GATEWAY:-}
@@ -79,6 +96,25 @@ services:
     healthcheck:
       <<: *healthcheck
       test: python -c "import socket; socket.create_connection(('127.0.0.1', 7786))"
+
+  proxy:
+    <<: *sandboxing
+    command: [serve, proxy]
+    volumes: ["proxy:/data", "keys:/keys"]
+    networks: [default, sandboxes]
+    healthcheck:
+      <<: *healthcheck
+      test: python -c "import socket; socket.create_connection(('127.0.0.1', 7787))"
+
+  # It has neither the services' key nor a way to the internet.
+  worker:
+    <<: *sandboxing
+    command: [serve, worker]
+    volumes: ["worker:/data", "worker-key:/worker-key"]
+    networks: [sandboxes]
+    environment:
+      <<: *environment
+      CLAWPLANE_WORKER_MEMORY: ${CLAWPLANE_WORKER_MEMORY:-0}
 
   # It has no password, so only the scheduler is on its network.
   redis:
@@ -111,6 +147,8 @@ services:
 networks:
   jobs:
     internal: true
+  sandboxes:
+    internal: true
 
 volumes:
   redis:
@@ -118,5 +156,8 @@ volumes:
   memory:
   adapter:
   channels:
+  proxy:
+  worker:
   facade:
   keys:
+  worker-key:

@@ -18,16 +18,12 @@ from clawplane.v1 import (
     run_pb2,
     run_pb2_grpc,
 )
+from tests.fakes.model import text_of
 from tests.waiting import PATIENCE, until
 
 
 def new_session(agent="main"):
     return f"agent:{agent}:{uuid.uuid4().hex[:8]}"
-
-
-def text_of(message):
-    content = message.get("content", "")
-    return content if isinstance(content, str) else "".join(b.get("text", "") for b in content)
 
 
 class Api:

@@ -10,11 +10,12 @@ from tests.chats import fake_of
 from tests.clients import Api
 from tests.fakes.gateway import FakeGateway
 from tests.fakes.model_server import ModelServer
+from tests.managed import FakeSandboxes, project
 from tests.processes import Machine
 from tests.real.hermes import RealHermes
 from tests.real.openclaw import VERSIONS, RealGateway
 from tests.real.redis import RealRedis
-from tests.runtimes import REAL, running
+from tests.runtimes import KEY, REAL, running
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
@@ -181,3 +182,31 @@ def start_chat(start_plane, platform, tmp_path):
 async def chat(start_chat, fake):
     async with start_chat(gateway=fake) as api:
         yield api
+
+
+@pytest.fixture
+def provider():
+    with ModelServer(token=KEY, pause=0) as server:
+        yield server
+
+
+@pytest.fixture
+def fakes(monkeypatch):
+    """The worker's sandboxes."""
+    monkeypatch.setattr("clawplane.worker.service.Gateway", fakes := FakeSandboxes())
+    monkeypatch.setattr("clawplane.worker.service.check", lambda: None)
+    return fakes
+
+
+@pytest.fixture
+def start_managed(start_plane, provider, tmp_path):
+    """Runs a plane with the managed agent `desk`. `more` goes into the config file."""
+
+    @contextlib.asynccontextmanager
+    async def start(more="", table='id = "lab"', **setup):
+        (file := tmp_path / "clawplane.toml").write_text(project(provider.url, more, table))
+        async with start_plane(config=file, **setup) as api:
+            await api.status("connected", "managed")
+            yield api
+
+    return start

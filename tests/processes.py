@@ -38,7 +38,15 @@ class Machine:
             "CLAWPLANE_ADDRESS": f"127.0.0.1:{self.grpc_port}",
             **{
                 f"CLAWPLANE_{name}": f"127.0.0.1:{free_port()}"
-                for name in ("PROJECTION", "ADAPTER", "SCHEDULER", "MEMORY", "CHANNELS")
+                for name in (
+                    "PROJECTION",
+                    "ADAPTER",
+                    "SCHEDULER",
+                    "MEMORY",
+                    "CHANNELS",
+                    "PROXY",
+                    "EGRESS",
+                )
             },
         }
         self._started = []

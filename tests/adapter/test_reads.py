@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter
 
-from clawplane.adapter.masking import REDACTED
+from clawplane.core.masking import REDACTED
 from tests.clients import Api
 from tests.fakes.model import REPLY
 from tests.fakes.refusal import Refusal

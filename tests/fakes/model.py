@@ -54,6 +54,11 @@ class Plan:
     pause: float | None = None
 
 
+def text_of(message):
+    content = message.get("content", "")
+    return content if isinstance(content, str) else "".join(b.get("text", "") for b in content)
+
+
 def marker_of(prompt):
     return ["", *(match[1] for match in _MARKER.finditer(prompt))][-1]
 

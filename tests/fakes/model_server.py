@@ -7,13 +7,14 @@ import contextlib
 import json
 import select
 import socket
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from tests.clients import text_of
 from tests.fakes import model
+from tests.fakes.model import text_of
 from tests.waiting import free_port
 
 
@@ -45,8 +46,8 @@ class ModelServer:
     def __exit__(self, *_):
         self.stop()
 
-    def start(self):
-        self._server = _Server(("127.0.0.1", self.port), _Handler)
+    def start(self, host="127.0.0.1"):
+        self._server = _Server((host, self.port), _Handler)
         self._server.script, self._server.sockets = self, set()
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -275,3 +276,9 @@ class _Messages:
 
 
 _WIRES = {"/v1/chat/completions": _Completions, "/v1/messages": _Messages}
+
+if __name__ == "__main__":  # in a container of its own
+    server = ModelServer(token=sys.argv[1], pause=0.01)
+    server.port = 8000
+    server.start("0.0.0.0")
+    threading.Event().wait()

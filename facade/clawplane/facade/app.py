@@ -18,7 +18,8 @@ from clawplane.core.chats import WEBHOOK_PATH
 from clawplane.core.errors import ServiceUnavailable
 from clawplane.core.rpcs import RPCS
 from clawplane.core.server import as_plane_error
-from clawplane.facade import console, openapi, signin, webhooks
+from clawplane.core.sign_in import CALLBACK_PATH
+from clawplane.facade import callbacks, console, openapi, signin, webhooks
 from clawplane.facade.access import Access
 from clawplane.facade.as_runtime import AsRuntime, Endpoint
 from clawplane.facade.door import LONG_SECONDS, Door, admit
@@ -58,6 +59,8 @@ def create_app(
     add("POST", "/mcp/{space}", mcp.post)
     for verb in ("GET", "POST"):
         add(verb, WEBHOOK_PATH + "/{connection}", partial(webhooks.receive, door.client))
+    for path in (CALLBACK_PATH, CALLBACK_PATH + "/{issuer}"):
+        add("GET", path, partial(callbacks.finish_sign_in, door.client))
     add("POST", signin.PATH, partial(signin.sign_in, access))
     add("DELETE", signin.PATH, signin.sign_out)
     app.router.add_route("/", console.page)

@@ -35,6 +35,7 @@ from clawplane.v1 import (
     turn_pb2,
     usage_pb2,
     wiring_pb2,
+    worker_pb2,
 )
 
 STREAM_PATH = "/api/runtime/stream"
@@ -205,6 +206,10 @@ ROUTES = (
     _intent("delivery-retry", channel_pb2.RetryDeliveryRequest),
     _read("alerts", channel_pb2.ListAlertsRequest),
     _intent("alert-dismiss", channel_pb2.DismissAlertRequest),
+    # Managed agents
+    _read("workers", worker_pb2.ListWorkersRequest),
+    _intent("sandbox-stop", worker_pb2.StopSandboxRequest),
+    _intent("worker-forget", worker_pb2.ForgetWorkerRequest),
     # Studio's schedules, and skills
     _read("cron", cron_pb2.ListCronJobsRequest, Envelope.PAYLOAD),
     _intent("cron-add", cron_pb2.AddCronJobRequest),

@@ -71,13 +71,14 @@ class Event(_message.Message):
     def __init__(self, id: _Optional[int] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., profile: _Optional[str] = ..., agent_id: _Optional[str] = ..., session_key: _Optional[str] = ..., run_id: _Optional[str] = ..., json: _Optional[bytes] = ..., gateway_event: _Optional[_Union[GatewayEvent, _Mapping]] = ..., runtime_status: _Optional[_Union[_status_pb2.Connection, _Mapping]] = ..., runtime_gap: _Optional[_Union[RuntimeGap, _Mapping]] = ..., runtime_reset: _Optional[_Union[RuntimeReset, _Mapping]] = ..., runtime_agents: _Optional[_Union[RuntimeAgents, _Mapping]] = ..., runtime_profiles: _Optional[_Union[RuntimeProfiles, _Mapping]] = ..., run_started: _Optional[_Union[RunStarted, _Mapping]] = ..., run_linked: _Optional[_Union[RunLinked, _Mapping]] = ..., run_ended: _Optional[_Union[RunEnded, _Mapping]] = ..., approval_expired: _Optional[_Union[ApprovalExpired, _Mapping]] = ..., runtime_reconciled: _Optional[_Union[RuntimeReconciled, _Mapping]] = ..., run_usage: _Optional[_Union[RunUsage, _Mapping]] = ..., job_changed: _Optional[_Union[JobChanged, _Mapping]] = ..., slot_recorded: _Optional[_Union[_schedule_pb2.Slot, _Mapping]] = ..., budget_warning: _Optional[_Union[BudgetWarning, _Mapping]] = ..., budget_exceeded: _Optional[_Union[BudgetExceeded, _Mapping]] = ..., fleet_paused: _Optional[_Union[_budget_pb2.Pause, _Mapping]] = ..., fleet_resumed: _Optional[_Union[FleetResumed, _Mapping]] = ...) -> None: ...
 
 class GatewayEvent(_message.Message):
-    __slots__ = ("name", "recovered", "reply", "thinking", "tool_call", "approval", "last")
+    __slots__ = ("name", "recovered", "reply", "thinking", "tool_call", "approval", "phase", "last")
     NAME_FIELD_NUMBER: _ClassVar[int]
     RECOVERED_FIELD_NUMBER: _ClassVar[int]
     REPLY_FIELD_NUMBER: _ClassVar[int]
     THINKING_FIELD_NUMBER: _ClassVar[int]
     TOOL_CALL_FIELD_NUMBER: _ClassVar[int]
     APPROVAL_FIELD_NUMBER: _ClassVar[int]
+    PHASE_FIELD_NUMBER: _ClassVar[int]
     LAST_FIELD_NUMBER: _ClassVar[int]
     name: str
     recovered: bool
@@ -85,8 +86,9 @@ class GatewayEvent(_message.Message):
     thinking: str
     tool_call: ToolCall
     approval: _approval_pb2.Approval
+    phase: str
     last: bool
-    def __init__(self, name: _Optional[str] = ..., recovered: _Optional[bool] = ..., reply: _Optional[str] = ..., thinking: _Optional[str] = ..., tool_call: _Optional[_Union[ToolCall, _Mapping]] = ..., approval: _Optional[_Union[_approval_pb2.Approval, _Mapping]] = ..., last: _Optional[bool] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., recovered: _Optional[bool] = ..., reply: _Optional[str] = ..., thinking: _Optional[str] = ..., tool_call: _Optional[_Union[ToolCall, _Mapping]] = ..., approval: _Optional[_Union[_approval_pb2.Approval, _Mapping]] = ..., phase: _Optional[str] = ..., last: _Optional[bool] = ...) -> None: ...
 
 class ToolCall(_message.Message):
     __slots__ = ("id", "name", "finished", "failed")

@@ -81,14 +81,16 @@ class Attachment(_message.Message):
     def __init__(self, name: _Optional[str] = ..., media_type: _Optional[str] = ..., content: _Optional[bytes] = ...) -> None: ...
 
 class GetReplyFileRequest(_message.Message):
-    __slots__ = ("profile", "agent_id", "path")
+    __slots__ = ("profile", "agent_id", "path", "session_key")
     PROFILE_FIELD_NUMBER: _ClassVar[int]
     AGENT_ID_FIELD_NUMBER: _ClassVar[int]
     PATH_FIELD_NUMBER: _ClassVar[int]
+    SESSION_KEY_FIELD_NUMBER: _ClassVar[int]
     profile: str
     agent_id: str
     path: str
-    def __init__(self, profile: _Optional[str] = ..., agent_id: _Optional[str] = ..., path: _Optional[str] = ...) -> None: ...
+    session_key: str
+    def __init__(self, profile: _Optional[str] = ..., agent_id: _Optional[str] = ..., path: _Optional[str] = ..., session_key: _Optional[str] = ...) -> None: ...
 
 class GetReplyFileResponse(_message.Message):
     __slots__ = ("file",)

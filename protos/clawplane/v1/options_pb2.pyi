@@ -22,6 +22,7 @@ class Owner(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     OWNER_SCHEDULER: _ClassVar[Owner]
     OWNER_MEMORY: _ClassVar[Owner]
     OWNER_CHANNELS: _ClassVar[Owner]
+    OWNER_PROXY: _ClassVar[Owner]
 ROLE_UNSPECIFIED: Role
 ROLE_VIEWER: Role
 ROLE_OPERATOR: Role
@@ -34,12 +35,15 @@ OWNER_ADAPTER: Owner
 OWNER_SCHEDULER: Owner
 OWNER_MEMORY: Owner
 OWNER_CHANNELS: Owner
+OWNER_PROXY: Owner
 OWNER_FIELD_NUMBER: _ClassVar[int]
 owner: _descriptor.FieldDescriptor
 ROLE_FIELD_NUMBER: _ClassVar[int]
 role: _descriptor.FieldDescriptor
 DEADLINE_SECONDS_FIELD_NUMBER: _ClassVar[int]
 deadline_seconds: _descriptor.FieldDescriptor
+FOR_WORKERS_FIELD_NUMBER: _ClassVar[int]
+for_workers: _descriptor.FieldDescriptor
 REQUIRED_FIELD_NUMBER: _ClassVar[int]
 required: _descriptor.FieldDescriptor
 VERBATIM_FIELD_NUMBER: _ClassVar[int]

@@ -9,10 +9,10 @@ import re
 import msgspec
 
 from clawplane.adapter import cron
-from clawplane.adapter.masking import REDACTED
 from clawplane.adapter.runtime import Runtime, expect
 from clawplane.core import codec, openclaw
 from clawplane.core.errors import InvalidArgument, Unsupported
+from clawplane.core.masking import REDACTED
 from clawplane.core.openclaw import Json
 from clawplane.v1 import file_pb2
 

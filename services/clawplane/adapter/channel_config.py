@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
-from urllib.parse import urlsplit
 
 import msgspec
 
-from clawplane.adapter.config_values import at, convert, expand
+from clawplane.adapter.config_values import at, checked_url, convert, expand
 from clawplane.core import chats
 from clawplane.core.errors import InvalidArgument
 from clawplane.v1 import schedule_pb2
@@ -154,8 +153,8 @@ class _Reader:
             mode=_mode(platform, values),
             agent=address,
             secrets={key: values[key] for key in _SECRETS[platform] if key in values},
-            api_url=_url("apiUrl", values.get("apiUrl", "")),
-            public_url=_url("publicUrl", values.get("publicUrl", "")).rstrip("/"),
+            api_url=checked_url("apiUrl", values.get("apiUrl", "")),
+            public_url=checked_url("publicUrl", values.get("publicUrl", "")).rstrip("/"),
             phone_number_id=values.get("phoneNumberId", ""),
             allow_from=lists["allowFrom"],
             approvers=lists["approvers"],
@@ -193,7 +192,7 @@ class _Reader:
         if table.alerts_webhook is not None:
             hook = convert(table.alerts_webhook, _Webhook, f"{place}, alerts_webhook")
             url, secret = (
-                _url("url", self._word("url", hook.url)),
+                checked_url("url", self._word("url", hook.url)),
                 self._word("secret", hook.secret),
             )
             try:
@@ -252,16 +251,6 @@ def _mode(platform: str, values: Mapping[str, str]) -> str:
         remedy = "Give publicUrl, or the secretToken that you have registered the webhook with."
         raise InvalidArgument("config lacks publicUrl, which a webhook needs.", remedy=remedy)
     return mode
-
-
-def _url(key: str, text: str) -> str:
-    try:
-        parts = urlsplit(text)
-        if not text or (parts.scheme in ("http", "https") and parts.hostname and parts.port != 0):
-            return text
-    except ValueError:
-        pass
-    raise InvalidArgument(f"{key} is no URL.", remedy="Start it with http:// or https://.")
 
 
 def _check_apart(new: ConnectionConfig, config: ChannelConfig) -> None:

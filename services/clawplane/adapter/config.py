@@ -1,4 +1,4 @@
-"""clawplane.toml: profiles that are defined in a file, prices, memory and chats."""
+"""clawplane.toml: profiles that are defined in a file, prices, memory, chats and managed agents."""
 
 import tomllib
 from collections.abc import Mapping
@@ -8,13 +8,15 @@ import msgspec
 
 from clawplane.adapter import channel_config
 from clawplane.adapter.config_values import at, convert, expand
+from clawplane.adapter.discovery import read_dotenv
+from clawplane.adapter.managed import config as managed_config
 from clawplane.adapter.memory import config as memory_config
 from clawplane.adapter.prices import Price
 from clawplane.adapter.profile import Profile, checked
 from clawplane.core.errors import Misconfigured
 from clawplane.core.files import read_text
 
-_TABLES = ("profiles", "prices", "agents", "memory", "channels")
+_TABLES = ("profiles", "prices", "agents", "memory", "channels", "managed")
 
 
 class Config(msgspec.Struct):
@@ -22,6 +24,7 @@ class Config(msgspec.Struct):
     prices: dict[str, Price]
     memory: memory_config.MemoryConfig
     chats: channel_config.Chats
+    managed: managed_config.ManagedConfig
 
 
 def read_config(path: Path | None, environ: Mapping[str, str]) -> Config:
@@ -29,24 +32,32 @@ def read_config(path: Path | None, environ: Mapping[str, str]) -> Config:
         tables = tomllib.loads(read_text(path)) if path else {}
     except tomllib.TOMLDecodeError as error:
         raise Misconfigured(f"{path} is not valid TOML: {error}.") from None
+    environ = {**(read_dotenv(path.with_name(".env")) if path else {}), **environ}
     path, profiles, prices = path or Path(), tables.get("profiles", {}), tables.get("prices", {})
     for name in tables:
         if name not in _TABLES:
             raise Misconfigured(
                 f"{path} has an unknown key {name!r}.",
-                remedy='It may have [profiles.NAME], [prices."MODEL"], [agents.ID], [memory]'
-                " and [channels].",
+                remedy='It may have [profiles.NAME], [prices."MODEL"], [agents.ID], [memory],'
+                " [channels] and [managed].",
             )
     if not isinstance(profiles, dict):
         raise Misconfigured(f"{path}: write each profile as a table, [profiles.NAME].")
     if not isinstance(prices, dict):
         raise Misconfigured(f'{path}: write each price as a table, [prices."MODEL"].')
-    return Config(
+    config = Config(
         {name: _profile(path, name, table, environ) for name, table in profiles.items()},
         {model: _price(path, model, table) for model, table in prices.items()},
         memory_config.read(path, tables, environ),
         channel_config.read(path, tables, environ),
+        managed_config.read(path, tables, environ),
     )
+    if config.managed.agents:
+        if (name := managed_config.PROFILE) in profiles:
+            message = f"{path}: the profile {name} is that of the agents that have no runtime."
+            raise Misconfigured(message, remedy="Give yours another name.")
+        config.profiles[name] = Profile(name)
+    return config
 
 
 def _price(path: Path, model: str, table: object) -> Price:

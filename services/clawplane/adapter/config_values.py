@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 import msgspec
 
@@ -34,9 +35,24 @@ def expand(key: str, value: Any, environ: Mapping[str, str]) -> Any:
     variable = match[1] or match[2]
     if not environ.get(variable):
         raise InvalidArgument(
-            f"{key} is ${variable}, which is not set.", remedy="Set it in Clawplane's environment."
+            f"{key} is ${variable}, which is not set.",
+            remedy="Set it in Clawplane's environment, or in a .env beside the config file.",
         )
     return environ[variable]
+
+
+def checked_url(key: str, text: str) -> str:
+    with suppress(ValueError):
+        parts = urlsplit(text)
+        if not text or (parts.scheme in ("http", "https") and parts.hostname and parts.port != 0):
+            return text
+    raise InvalidArgument(f"{key} is no URL.", remedy="Start it with http:// or https://.")
+
+
+def header_value(key: str, text: str) -> str:
+    if not (text.strip().isascii() and text.strip().isprintable()):
+        raise InvalidArgument(f"{key} must be one line of ASCII, as it travels in a header.")
+    return text.strip()
 
 
 @contextmanager

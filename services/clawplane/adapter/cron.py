@@ -7,10 +7,10 @@ from functools import partial
 import msgspec
 
 from clawplane.adapter.driver import SLOW_CALL_SECONDS, Params
-from clawplane.adapter.masking import REDACTED, without_webhooks
 from clawplane.adapter.runtime import Runtime, Undo
 from clawplane.core import addresses, callers, codec, cron_jobs, openclaw, slash_commands
 from clawplane.core.errors import InvalidArgument, RuntimeRefused
+from clawplane.core.masking import REDACTED, without_webhooks
 from clawplane.core.openclaw import Json
 from clawplane.v1 import cron_pb2
 from clawplane.v1.cron_pb2 import CronJob

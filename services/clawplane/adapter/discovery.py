@@ -65,7 +65,7 @@ def discover(environ: Mapping[str, str]) -> Profile | None:
     try:
         gateway = msgspec.convert(_load(path), _Config).gateway
         return checked(
-            NAME, _profile(gateway, {**_read_dotenv(state_dir(environ) / ".env"), **environ})
+            NAME, _profile(gateway, {**read_dotenv(state_dir(environ) / ".env"), **environ})
         )
     except (ValueError, RecursionError, InvalidArgument) as error:
         cause = str(error).replace("<string>:", "line ").rstrip(".")
@@ -145,7 +145,7 @@ def _merge(base: Any, extra: Any) -> Any:
     return base | {key: _merge(base.get(key), value) for key, value in extra.items()}
 
 
-def _read_dotenv(path: Path) -> dict[str, str]:
+def read_dotenv(path: Path) -> dict[str, str]:
     if not path.is_file():
         return {}
     from dotenv import dotenv_values

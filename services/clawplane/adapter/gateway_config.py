@@ -7,10 +7,10 @@ from typing import Any
 
 import msgspec
 
-from clawplane.adapter.masking import REDACTED
 from clawplane.adapter.runtime import Runtime
 from clawplane.core import callers, codec, openclaw
 from clawplane.core.errors import RuntimeRefused
+from clawplane.core.masking import REDACTED
 from clawplane.core.openclaw import Json
 from clawplane.v1 import gateway_pb2
 from clawplane.v1.options_pb2 import ROLE_ADMIN

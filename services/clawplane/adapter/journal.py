@@ -9,7 +9,6 @@ from google.protobuf.message import Message
 from msgspec.structs import asdict
 
 from clawplane.adapter.gate import Gate
-from clawplane.adapter.masking import Mask
 from clawplane.adapter.memory.agent_memory import AgentMemory
 from clawplane.adapter.outbox import Outbox
 from clawplane.adapter.prices import Prices, Spent
@@ -20,6 +19,7 @@ from clawplane.core.client import Client
 from clawplane.core.clock import to_timestamp
 from clawplane.core.documents import gateway_document, own_document
 from clawplane.core.errors import GatewayUnavailable
+from clawplane.core.masking import Mask
 from clawplane.core.tasks import Pulse
 from clawplane.v1.event_pb2 import RuntimeAgents, RunUsage
 from clawplane.v1.log_pb2 import (

@@ -9,9 +9,13 @@ import stat
 from pathlib import Path, PurePosixPath
 
 from clawplane.adapter.disk import NO_FOLDER, Disk
+from clawplane.adapter.managed import reply_files
+from clawplane.adapter.managed.config import PROFILE
+from clawplane.adapter.managed.sandboxes import audience_of, workspace_of
+from clawplane.adapter.managed.workers import Workers
 from clawplane.adapter.roster import Roster
 from clawplane.adapter.runtime import Runtime
-from clawplane.core import openclaw
+from clawplane.core import callers, openclaw
 from clawplane.core.errors import InvalidArgument
 from clawplane.v1.file_pb2 import (
     Attachment,
@@ -20,8 +24,10 @@ from clawplane.v1.file_pb2 import (
     GetReplyFileRequest,
     GetReplyFileResponse,
 )
+from clawplane.v1.options_pb2 import ROLE_OPERATOR
 
 _MAX_BYTES = 25 * 2**20
+_ANY_TYPE = "application/octet-stream"
 _TYPES = {
     ".png": "image/png",
     ".jpg": "image/jpeg",
@@ -46,8 +52,45 @@ class _Fetched(openclaw.Shape):
     file: _File
 
 
-async def get_media(runtime: Runtime, request: GetMediaRequest) -> GetMediaResponse:
-    path = request.path.strip()
+class Media:
+    def __init__(self, workers: Workers) -> None:
+        self._workers = workers
+
+    async def get_media(self, runtime: Runtime, request: GetMediaRequest) -> GetMediaResponse:
+        path = request.path.strip()
+        if runtime.profile.kind != PROFILE:
+            return GetMediaResponse(
+                content_type=_image_type(path), content=await _image(runtime, path)
+            )
+        if not (kind := _TYPES.get(PurePosixPath(path).suffix.lower(), "")):
+            callers.current.get().require(ROLE_OPERATOR, "A file that is no image")
+        content = await self._workers.transfer(*reply_files.locate(path))
+        return GetMediaResponse(content_type=kind or _ANY_TYPE, content=content)
+
+    async def get_reply_file(
+        self, runtime: Runtime, request: GetReplyFileRequest
+    ) -> GetReplyFileResponse:
+        """The rest of a gateway's folder holds its secrets, so only images come from there."""
+        name, content = PurePosixPath(request.path).name, None
+        if runtime.profile.kind == PROFILE:
+            workspace, path = reply_files.locate(request.path)
+            if workspace == workspace_of(request.agent_id, audience_of(request.session_key)):
+                content = await self._workers.transfer(workspace, path)
+        elif (content := await _from_own_workspace(runtime, request)) is None:
+            is_image = PurePosixPath(name).suffix.lower() in _TYPES
+            if is_image and runtime.driver.dialect.is_openclaw:
+                content = (
+                    await self.get_media(runtime, GetMediaRequest(path=request.path))
+                ).content
+        if content is None:
+            raise InvalidArgument(
+                "It is not in a workspace of the agent's that Clawplane can read."
+            )
+        kind = mimetypes.guess_type(name)[0] or _ANY_TYPE
+        return GetReplyFileResponse(file=Attachment(name=name, media_type=kind, content=content))
+
+
+def _image_type(path: str) -> str:
     suffix = PurePosixPath(path).suffix.lower()
     faults = {
         "path is required": not path,
@@ -58,6 +101,10 @@ async def get_media(runtime: Runtime, request: GetMediaRequest) -> GetMediaRespo
     }
     if fault := next((fault for fault, found in faults.items() if found), None):
         raise InvalidArgument(fault, field="path")
+    return _TYPES[suffix]
+
+
+async def _image(runtime: Runtime, path: str) -> bytes:
     disk = Disk.of(runtime)
     if disk and (file := disk.locate(path)):
         if file.suffix.lower() not in _TYPES:
@@ -70,23 +117,7 @@ async def get_media(runtime: Runtime, request: GetMediaRequest) -> GetMediaRespo
     else:
         message = "Refusing to read media outside the gateway's folder and its agents' workspaces"
         raise InvalidArgument(message, remedy="" if disk else NO_FOLDER, field="path")
-    return GetMediaResponse(content_type=_TYPES[suffix], content=content)
-
-
-async def get_reply_file(runtime: Runtime, request: GetReplyFileRequest) -> GetReplyFileResponse:
-    """The rest of a gateway's folder holds its secrets, so only images come from there."""
-    name = PurePosixPath(request.path).name
-    if (content := await _from_own_workspace(runtime, request)) is None:
-        if (
-            PurePosixPath(name).suffix.lower() not in _TYPES
-            or not runtime.driver.dialect.is_openclaw
-        ):
-            raise InvalidArgument(
-                "It is not in a workspace of the agent's that Clawplane can read."
-            )
-        content = (await get_media(runtime, GetMediaRequest(path=request.path))).content
-    media_type = mimetypes.guess_type(name)[0] or "application/octet-stream"
-    return GetReplyFileResponse(file=Attachment(name=name, media_type=media_type, content=content))
+    return content
 
 
 async def _from_own_workspace(runtime: Runtime, request: GetReplyFileRequest) -> bytes | None:

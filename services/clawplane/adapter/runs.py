@@ -136,7 +136,8 @@ class Runs:
             journal.write(ended)
             await journal.outbox.try_to_flush()
             raise
-        if runtime.driver.dialect.is_openclaw and _RESET.match(request.message):
+        is_openclaw = runtime.driver.dialect.is_openclaw or runtime.profile.kind == "managed"
+        if is_openclaw and _RESET.match(request.message):
             journal.recover("sessions.changed", {"sessionKey": session_key, "reason": "reset"})
         # No events follow these answers, so nothing else would end the run.
         answer = openclaw.read(payload, _Answer) or _Answer()

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from clawplane.adapter.driver import Driver
 from clawplane.adapter.journal import Commons, Journal
-from clawplane.adapter.masking import Mask
 from clawplane.adapter.profile import Profile
 from clawplane.adapter.profiles import Defined, Profiles
 from clawplane.adapter.runtime import Runtime
@@ -17,6 +16,7 @@ from clawplane.core.addresses import ALL_PROFILES, unknown_profile
 from clawplane.core.backoff import backoff
 from clawplane.core.documents import own_document
 from clawplane.core.errors import InvalidArgument, ServiceUnavailable
+from clawplane.core.masking import Mask
 from clawplane.v1 import profile_pb2
 from clawplane.v1.event_pb2 import RuntimeProfiles
 from clawplane.v1.status_pb2 import STATUS_CONNECTING, STATUS_ERROR, STATUS_STOPPED, Connection

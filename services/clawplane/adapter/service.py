@@ -39,6 +39,8 @@ from clawplane.adapter.gate import Gate
 from clawplane.adapter.gateway.driver import GatewayDriver
 from clawplane.adapter.gateway.identity import Device
 from clawplane.adapter.journal import Commons, Journal
+from clawplane.adapter.managed import parts as managed_parts
+from clawplane.adapter.managed.config import PROFILE
 from clawplane.adapter.memory.agent_memory import AgentMemory
 from clawplane.adapter.memory.calls import WiringCalls
 from clawplane.adapter.memory.capture import Capture
@@ -61,7 +63,7 @@ from clawplane.core.database import migrate, open_database
 from clawplane.core.files import exclusive
 from clawplane.core.server import Method, methods_of, serving
 from clawplane.core.tasks import Pulse, background, wait_at_most
-from clawplane.v1 import approval_pb2, budget_pb2, profile_pb2, status_pb2, trash_pb2
+from clawplane.v1 import approval_pb2, budget_pb2, profile_pb2, status_pb2, trash_pb2, worker_pb2
 from clawplane.v1.audit_pb2 import AuditEntry
 from clawplane.v1.dispatch_pb2 import ManageCronRequest, ManageCronResponse
 from clawplane.v1.options_pb2 import OWNER_ADAPTER
@@ -70,12 +72,7 @@ from clawplane.v1.run_pb2 import SendMessageRequest
 OnRuntime = Callable[[Runtime, Any], Awaitable[Message]]
 
 _ON_A_RUNTIME: tuple[OnRuntime, ...] = (
-    *(
-        agent_files.get_agent_file,
-        agent_files.set_agent_file,
-        media.get_media,
-        media.get_reply_file,
-    ),
+    *(agent_files.get_agent_file, agent_files.set_agent_file),
     *(gateway_config.get_config, gateway_config.list_models),
     *(granted.get_permissions, permissions.update_permissions, permissions.set_exec_approvals),
     *(sessions.list_sessions, sessions.update_session, sessions.reset_session),
@@ -95,8 +92,8 @@ _OF_NO_ONE_PROFILE = (
 class Options:
     state_dir: Path
     config: Config
-    # Where agents reach their tools.
-    facade_url: str
+    around: managed_parts.Around
+    worker_key: str
     discovered: Profile | None = None
     # Saved at start, as by PutProfile.
     gateway: profile_pb2.PutProfileRequest | None = None
@@ -127,14 +124,19 @@ async def running(options: Options, client: Client, address: str, key: str) -> A
             if profile.is_gateway:
                 return GatewayDriver(profile, journal, device, options.unit)
             folder = options.state_dir / "profiles" / journal.profile
-            return DirectDriver(Place(profile, folder, options.unit), journal, database)
+            return DirectDriver(Place(profile, folder, options.unit, managed), journal, database)
 
         outbox = Outbox(client)
+        managed = await stack.enter_async_context(
+            managed_parts.opened(
+                options.config.managed, options.around, database, outbox, options.unit
+            )
+        )
         gate = Gate(database, outbox, client, changes := Pulse())
         await gate.load()
         wirings = Wirings(database, options.config.memory)
         await wirings.load()
-        memory = AgentMemory(wirings, client, options.facade_url, key)
+        memory = AgentMemory(wirings, client, options.around.facade_url, key)
         capture = Capture(wirings, database, client, options.unit)
         commons = Commons(outbox, client, Prices(options.config.prices), gate, changes, memory)
         runtimes = Runtimes(profiles, make_driver, commons, options.unit)
@@ -142,7 +144,7 @@ async def running(options: Options, client: Client, address: str, key: str) -> A
         stack.push_async_callback(runtimes.close)
         trash, runs = Trash(database, changes), Runs()
         service = Adapter(profiles, runtimes, outbox, client, trash)
-        methods = service.methods(runs)
+        methods = service.methods(runs, media.Media(managed.workers)) | managed.methods()
         for part in (
             Studio(settings, profiles, runtimes, device, options.unit),
             Trials(profiles, device, options.unit),
@@ -153,7 +155,7 @@ async def running(options: Options, client: Client, address: str, key: str) -> A
         ):
             methods |= methods_of(part)
         port = await stack.enter_async_context(
-            serving(methods, service.audit, OWNER_ADAPTER, address, key)
+            serving(methods, service.audit, OWNER_ADAPTER, address, key, options.worker_key)
         )
         await stack.enter_async_context(background(outbox.run(runtimes.restate)))
         stack.push_async_callback(_drain, runtimes, outbox)
@@ -187,9 +189,10 @@ class Adapter:
         self._agents = Agents(trash)
         self._deletions = Deletions(trash)
 
-    def methods(self, runs: Runs) -> dict[str, Method]:
+    def methods(self, runs: Runs, files: media.Media) -> dict[str, Method]:
         functions: dict[str, Any] = {f.__name__: f for f in _ON_A_RUNTIME}
-        functions |= methods_of(runs) | methods_of(self._agents) | methods_of(self._deletions)
+        for part in (runs, files, self._agents, self._deletions):
+            functions |= methods_of(part)
         return {name: partial(self._on_runtime, f) for name, f in functions.items()} | methods_of(
             self
         )
@@ -197,6 +200,8 @@ class Adapter:
     async def audit(self, entry: AuditEntry, request: Message) -> None:
         if isinstance(request, profile_pb2.PutProfileRequest | profile_pb2.DeleteProfileRequest):
             entry.profile = request.name
+        elif isinstance(request, worker_pb2.StopSandboxRequest | worker_pb2.ForgetWorkerRequest):
+            entry.profile = PROFILE
         elif not isinstance(request, _OF_NO_ONE_PROFILE):
             entry.profile = entry.profile or self._runtimes.default
         self._outbox.audit(entry)

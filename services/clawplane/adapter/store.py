@@ -54,6 +54,9 @@ MIGRATIONS = (
     );
     CREATE INDEX attachments_by_use ON attachments (needed_until, size, id)
     """,
+    """
+    CREATE TABLE workspaces (name TEXT PRIMARY KEY, worker_id TEXT NOT NULL, worker TEXT NOT NULL)
+    """,
 )
 
 

@@ -72,3 +72,8 @@ def _split(text: str, sort: str, example: str) -> SplitResult:
             field="url",
         )
     return parts
+
+
+def with_version(url: str) -> str:
+    """An address that has a version of its own, as `/v1beta/openai` does, gets no other."""
+    return url if re.search(r"[^/]/v\d+\w*(/|$)", url) else f"{url}/v1"

@@ -127,7 +127,9 @@ class Outbox:
         if step.how != "upload":
             return None
         profile, _, agent_id = delivery.agent.partition("/")
-        request = GetReplyFileRequest(profile=profile, agent_id=agent_id, path=step.text)
+        request = GetReplyFileRequest(
+            profile=profile, agent_id=agent_id, path=step.text, session_key=delivery.session_key
+        )
         try:
             return (await self._client.call(request, GetReplyFileResponse)).file
         except Exception as failure:

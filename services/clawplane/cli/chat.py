@@ -14,6 +14,7 @@ from clawplane.cli.places import Place
 from clawplane.core import addresses, codec
 from clawplane.core.client import Client, all_pages
 from clawplane.core.errors import InvalidArgument, NotFound, PlaneError
+from clawplane.core.openclaw import STARTING_SANDBOX
 from clawplane.core.tasks import background
 from clawplane.core.words import spelled_out
 from clawplane.v1 import approval_pb2, run_pb2
@@ -191,6 +192,8 @@ class _Screen:
     def show_event(self, event: GatewayEvent) -> None:
         if event.reply:
             self.show(event.reply)
+        elif event.phase == STARTING_SANDBOX and not self._quiet:
+            self.note("[starting its sandbox]")
         elif event.HasField("tool_call") and not event.tool_call.finished and not self._quiet:
             self.note(f"[{event.tool_call.name}]")
 

@@ -14,6 +14,7 @@ import msgspec
 from clawplane.adapter import discovery, settings, trial
 from clawplane.adapter import store as adapter_store
 from clawplane.adapter.gateway import identity
+from clawplane.adapter.managed.config import PROFILE
 from clawplane.adapter.profile import Profile
 from clawplane.adapter.profiles import Profiles
 from clawplane.adapter.trouble import Trouble
@@ -31,6 +32,7 @@ from clawplane.scheduler import sqlite_store
 from clawplane.v1.channel_pb2 import ListConnectionsRequest, ListConnectionsResponse
 from clawplane.v1.profile_pb2 import ListProfilesRequest, ListProfilesResponse
 from clawplane.v1.status_pb2 import STATUS_CONNECTED
+from clawplane.worker import service as worker
 
 T = TypeVar("T")
 
@@ -65,6 +67,8 @@ def examine(place: places.Place, config: Path | None, discover: bool, as_json: b
 
     folder = place.state_dir
     configured = check("config", str(config or "no file"), lambda: checked_config(config))
+    for notice in configured.managed.notices if configured else ():
+        findings.append(Finding("config", False, notice, "See docs/managed.md."))
     check("state folder", str(folder), lambda: _check_folder(folder))
     saved = check("settings", "readable", lambda: settings.SettingsFile(folder))
     for name, own in _STORES.items():
@@ -149,7 +153,12 @@ async def _ask_running_plane(client: Client) -> list[Finding]:
 async def _try_profiles(profiles: Profiles, device: identity.Device) -> list[Finding]:
     async def attempt(name: str, profile: Profile) -> Finding:
         try:
+            if profile.kind == PROFILE:
+                await asyncio.to_thread(worker.check)
+                return Finding(f"profile {name}", True, "this machine can run its sandboxes")
             detail = await trial.attempt(profile, device)
+        except Misconfigured as error:
+            return Finding(f"profile {name}", False, error.message, error.remedy)
         except Trouble as trouble:
             return Finding(f"profile {name}", False, trouble.error, trouble.remedy)
         return Finding(f"profile {name}", True, detail)

@@ -36,6 +36,7 @@ from clawplane.v1.options_pb2 import (
     OWNER_CHANNELS,
     OWNER_MEMORY,
     OWNER_PROJECTION,
+    OWNER_PROXY,
     OWNER_SCHEDULER,
 )
 
@@ -48,6 +49,7 @@ _OWNERS = {
     "adapter": OWNER_ADAPTER,
     "scheduler": OWNER_SCHEDULER,
     "channels": OWNER_CHANNELS,
+    "proxy": OWNER_PROXY,
 }
 _EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -67,6 +69,11 @@ class Setup:
     embedding_model: str = ""
     # As the adapter reaches it. By default at `host` and `port`.
     facade_url: str = ""
+    # The proxy's address for sandboxes, and the key that workers have.
+    egress: str = ""
+    worker_key: str = ""
+    # For a worker's sandboxes, in gigabytes. Zero is three quarters of all.
+    worker_memory: float = 0
     # Seconds in the unit that waits are measured in. Tests shorten it.
     unit: float = 1.0
 
@@ -128,6 +135,8 @@ def _sees_studio(state_dir: Path) -> bool:
 
 @asynccontextmanager
 async def plane(setup: Setup) -> AsyncIterator[Doors]:
+    from clawplane.cli.config import checked_config
+
     async with AsyncExitStack() as stack:
         # What is most often wrong is found first, before any runtime hears from us.
         stack.enter_context(exclusive(setup.state_dir, "up"))
@@ -137,17 +146,35 @@ async def plane(setup: Setup) -> AsyncIterator[Doors]:
         sockets = stack.enter_context(tempfile.TemporaryDirectory(prefix="clawplane-"))
         places_of = {name: f"unix:{sockets}/{name}" for name in _OWNERS}
         key = secrets.token_urlsafe(32)
+        setup = replace(
+            setup, egress=f"unix:{sockets}/egress", worker_key=secrets.token_urlsafe(32)
+        )
         client = await stack.enter_async_context(_client(places_of, key))
         for name, address in places_of.items():
             await stack.enter_async_context(_service(name, setup, client, address, key))
+        if setup.config and checked_config(setup.config).managed.agents:
+            await stack.enter_async_context(_worker(setup, places_of["adapter"]))
         yield await stack.enter_async_context(_facade(setup, client, listener, key))
 
 
 @asynccontextmanager
 async def one_service(
-    name: str, setup: Setup, places_of: Mapping[str, str], key_file: Path | None
+    name: str,
+    setup: Setup,
+    places_of: Mapping[str, str],
+    key_file: Path | None,
+    worker_key_file: Path | None,
 ) -> AsyncIterator[str]:
-    """`places_of` has the address of each service but the facade."""
+    """`places_of` has the address of each service that others call."""
+    if name in ("adapter", "worker"):
+        worker_key = read_or_create(worker_key_file or setup.state_dir / "worker-key")
+        setup = replace(setup, worker_key=worker_key)
+    if name == "worker":
+        async with _worker(setup, places_of["adapter"]):
+            yield f"The worker is up, and dials {places_of['adapter']}"
+        return
+    if name == "proxy":
+        setup = replace(setup, egress=_address(setup.host, setup.egress.rpartition(":")[2]))
     key = read_or_create(key_file or setup.state_dir / "internal-key")
     async with _client(places_of, key) as client:
         if name == "facade":
@@ -180,6 +207,10 @@ def _service(
         from clawplane.channels import service as channels
 
         return channels.running(setup.state_dir, client, address, key, setup.unit)
+    if name == "proxy":
+        from clawplane.proxy import service as proxy
+
+        return proxy.running(setup.state_dir, client, address, key, setup.egress, setup.unit)
     if name == "scheduler":
         from clawplane.scheduler import service
 
@@ -193,6 +224,7 @@ def _adapter(
     setup: Setup, client: Client, address: str, key: str
 ) -> AbstractAsyncContextManager[int]:
     from clawplane.adapter import discovery
+    from clawplane.adapter.managed.parts import Around
     from clawplane.adapter.service import Options, running
     from clawplane.cli.config import checked_config
 
@@ -209,8 +241,24 @@ def _adapter(
         raise Misconfigured(f"--gateway: {error.message}", remedy=error.remedy) from None
     here = "http://" + _address(_EVERY_ADDRESS.get(setup.host, setup.host), setup.port)
     facade_url = setup.facade_url.rstrip("/") or here
-    options = Options(setup.state_dir, configured, facade_url, found, gateway, setup.unit)
+    for notice in configured.managed.notices:
+        logger.warning("%s", notice)
+    files = (setup.config, setup.config.with_name(".env")) if setup.config else ()
+    around = Around(facade_url, setup.egress, (setup.state_dir, *files))
+    options = Options(
+        setup.state_dir, configured, around, setup.worker_key, found, gateway, setup.unit
+    )
     return running(options, client, address, key)
+
+
+@asynccontextmanager
+async def _worker(setup: Setup, adapter: str) -> AsyncIterator[None]:
+    from clawplane.worker.service import Options, running
+
+    options = Options(setup.state_dir, setup.egress, int(setup.worker_memory * 10**9))
+    peers = {OWNER_ADAPTER: Peer("The adapter service", adapter)}
+    async with Client(peers, setup.worker_key) as client, running(options, client):
+        yield
 
 
 @asynccontextmanager

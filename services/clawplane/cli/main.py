@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from clawplane.cli import channel_commands, flags, memory_commands, work_commands
+from clawplane.cli import channel_commands, flags, memory_commands, work_commands, worker_commands
 from clawplane.cli.flags import Address, Config, Discover, Json, StateDir, flag
 from clawplane.cli.places import DEFAULT_STATE_DIR, Place
 
@@ -32,6 +32,7 @@ app.add_typer(token_app, name="token")
 app.add_typer(work_commands.app)
 app.add_typer(memory_commands.app, name="memory")
 app.add_typer(channel_commands.app, name="channels")
+app.add_typer(worker_commands.app)
 app.add_typer(import_app, name="import")
 
 
@@ -41,6 +42,8 @@ class Service(StrEnum):
     adapter = "adapter"
     scheduler = "scheduler"
     channels = "channels"
+    proxy = "proxy"
+    worker = "worker"
     facade = "facade"
 
 
@@ -81,6 +84,9 @@ EmbeddingModel = Annotated[
         callback=lambda name: "" if name.lower() == "none" else name,
     ),
 ]
+WorkerMemory = Annotated[
+    float, flag("worker-memory", "Gigabytes for sandboxes; 0 is three quarters of all.", min=0)
+]
 _EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
 Name = Annotated[str, typer.Argument(help="The profile's name.")]
 ApprovalId = Annotated[
@@ -117,13 +123,24 @@ def up(
     allowed_host: AllowedHosts = None,
     rebuild: Rebuild = False,
     embedding_model: EmbeddingModel = _EMBEDDING_MODEL,
+    worker_memory: WorkerMemory = 0,
 ) -> None:
     """Run every service in this process."""
     from clawplane.cli import hosting
 
     hosts = tuple(allowed_host or ())
     setup = hosting.Setup(
-        state_dir, host, port, grpc_port, hosts, config, gateway, discover, rebuild, embedding_model
+        state_dir,
+        host,
+        port,
+        grpc_port,
+        hosts,
+        config,
+        gateway,
+        discover,
+        rebuild,
+        embedding_model,
+        worker_memory=worker_memory,
     )
     hosting.run(hosting.all_in_one(setup))
 
@@ -140,6 +157,7 @@ def serve(
     allowed_host: AllowedHosts = None,
     rebuild: Rebuild = False,
     embedding_model: EmbeddingModel = _EMBEDDING_MODEL,
+    worker_memory: WorkerMemory = 0,
     projection: Annotated[
         str, flag("projection", "The projection's host:port.")
     ] = "127.0.0.1:7782",
@@ -147,14 +165,19 @@ def serve(
     scheduler: Annotated[str, flag("scheduler", "The scheduler's host:port.")] = "127.0.0.1:7784",
     memory: Annotated[str, flag("memory", "The memory service's host:port.")] = "127.0.0.1:7785",
     channels: Annotated[str, flag("channels", "The channels' host:port.")] = "127.0.0.1:7786",
+    proxy: Annotated[str, flag("proxy", "The proxy's host:port.")] = "127.0.0.1:7787",
+    egress: Annotated[str, flag("egress", "And its one for sandboxes.")] = "127.0.0.1:7788",
     facade: Annotated[str, flag("facade", "The facade's URL, if not --host and --port.")] = "",
     key_file: Annotated[
         Path | None, flag("key-file", "The key that services share; made if it is missing.")
     ] = None,
+    worker_key_file: Annotated[
+        Path | None, flag("worker-key-file", "The key that the adapter shares with its workers.")
+    ] = None,
 ) -> None:
     """Run one service.
 
-    All but the facade listen on --host, at the port of their own address.
+    All but the facade and the worker listen on --host, at the port of their own address.
     """
     from clawplane.cli import hosting
 
@@ -171,6 +194,8 @@ def serve(
         rebuild,
         embedding_model,
         facade,
+        egress,
+        worker_memory=worker_memory,
     )
     places_of = {
         "projection": projection,
@@ -178,8 +203,9 @@ def serve(
         "adapter": adapter,
         "scheduler": scheduler,
         "channels": channels,
+        "proxy": proxy,
     }
-    hosting.run(hosting.one_service(name, setup, places_of, key_file))
+    hosting.run(hosting.one_service(name, setup, places_of, key_file, worker_key_file))
 
 
 @app.command()

@@ -9,9 +9,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from clawplane.adapter.gateway import frames
-from clawplane.adapter.masking import Mask
 from clawplane.core import clock, openclaw
 from clawplane.core.errors import InvalidArgument
+from clawplane.core.masking import Mask
 from clawplane.core.rpcs import MAX_REQUEST_BYTES
 from clawplane.core.validation import validate
 from clawplane.v1.event_pb2 import ImportEventsRequest

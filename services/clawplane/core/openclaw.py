@@ -22,6 +22,8 @@ Dollars = Annotated[float, msgspec.Meta(ge=0, le=10**6)]
 
 # Gateways have no word for a run that they lost, so a recovered `chat` error carries this one.
 INTERRUPTED = "interrupted"
+# The `phase` of a managed agent's `chat` status, until its sandbox is up.
+STARTING_SANDBOX = "starting_sandbox"
 # The reasons for `sessions.changed` after which a transcript starts again.
 FRESH_STARTS = ("reset", "new", "delete")
 # What an agent says when it has nothing to say.
@@ -140,6 +142,7 @@ class Chat(Shape):
     message: Message | None = None
     error_message: str | None = None
     stop_reason: str | None = None
+    phase: str | None = None
     retryable: bool | None = None  # only our own drivers say
     merged_into: str | None = None  # only a recovered event has it
 

@@ -33,6 +33,7 @@ class Rpc:
     deadline_seconds: int
     # It can change something, so it is audited, and goes on even if its caller leaves.
     changes: bool
+    for_workers: bool
 
     @property
     def path(self) -> str:
@@ -61,6 +62,7 @@ def _read() -> Iterator[Rpc]:
                     or _DEFAULT_DEADLINE_SECONDS,
                     changes=options[options_pb2.role] > options_pb2.ROLE_VIEWER
                     and not method.GetOptions().idempotency_level,
+                    for_workers=options[options_pb2.for_workers],
                 )
 
 

@@ -36,16 +36,22 @@ def methods_of(service: object) -> dict[str, Method]:
 
 @asynccontextmanager
 async def serving(
-    methods: Mapping[str, Method], audit: Audit, owner: Owner, address: str, key: str
+    methods: Mapping[str, Method],
+    audit: Audit,
+    owner: Owner,
+    address: str,
+    key: str,
+    worker_key: str = "",
 ) -> AsyncIterator[int]:
     """Serves the owner's RPCs from the methods of the same names, as `get_run` for GetRun."""
 
-    def admit(context: Context) -> None:
+    def admit(rpc: Rpc, context: Context) -> None:
         metadata = _metadata_of(context)
         credential = parse_bearer(metadata.get("authorization", ""))
-        if not hmac.compare_digest(credential.encode(), key.encode()):
+        wanted, whose = (worker_key, "worker") if rpc.for_workers else (key, "internal")
+        if not hmac.compare_digest(credential.encode(), wanted.encode()):
             raise Unauthenticated(
-                "The internal key is wrong.", remedy="Give every service the same key file."
+                f"The {whose} key is wrong.", remedy="Give every service the same key file."
             )
         if caller := metadata.get(callers.METADATA_KEY):
             callers.current.set(callers.Caller.from_metadata(caller))
@@ -146,7 +152,7 @@ def _audited(rpc: Rpc, method: Method, audit: Audit) -> Method:
     return lambda request: to_the_end(change(request))
 
 
-def _typed(rpc: Rpc, method: Method, admit: Callable[[Context], None]) -> Handler:
+def _typed(rpc: Rpc, method: Method, admit: Callable[[Rpc, Context], None]) -> Handler:
     def parse(data: bytes) -> Message:
         request = parse_request(rpc, data)
         if rpc.public:
@@ -154,11 +160,11 @@ def _typed(rpc: Rpc, method: Method, admit: Callable[[Context], None]) -> Handle
         return request
 
     async def unary(data: bytes, context: Context) -> Any:
-        admit(context)
+        admit(rpc, context)
         return (await method(parse(data))).SerializeToString()
 
     async def streaming(data: Any, context: Context) -> AsyncIterator[bytes]:
-        admit(context)
+        admit(rpc, context)
         request = (parse(item) async for item in data) if rpc.streams_requests else parse(data)
         async with aclosing(method(request)) as responses:
             async for response in responses:

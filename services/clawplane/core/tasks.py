@@ -66,3 +66,10 @@ async def to_the_end(work: Coroutine[Any, Any, T]) -> T:
     except asyncio.CancelledError:
         await asyncio.gather(task, return_exceptions=True)  # nobody is left to tell the outcome
         raise
+
+
+def innermost(error: BaseException) -> BaseException:
+    """What went wrong in a library that has task groups of its own."""
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return error

@@ -92,6 +92,8 @@ def _view(entry: Entry, scope: Scope, document: bytes) -> GatewayEvent:
     if entry.event == "chat":
         if (chat := openclaw.read(payload, openclaw.Chat)) and chat.text:
             event.reply, event.last = chat.text, chat.state in LAST_STATES
+        elif chat and chat.phase:
+            event.phase = chat.phase
     elif entry.event in ("agent", "session.tool"):
         streamed = openclaw.read(payload, openclaw.AgentStream) or openclaw.AgentStream()
         data = streamed.data

@@ -1,14 +1,24 @@
 // One message, and all that came of it.
 
 import { useSignal } from "@preact/signals";
-import { Brain, ChevronRight, Info, type LucideIcon, RotateCcw, Wrench } from "lucide-preact";
+import {
+  Brain,
+  ChevronRight,
+  Download,
+  Info,
+  type LucideIcon,
+  RotateCcw,
+  Wrench,
+} from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { memo } from "preact/compat";
 import type { Delta } from "../api/events";
-import { intent } from "../api/http";
+import { intent, withQuery } from "../api/http";
 import type { Part, PartTool } from "../api/schema";
 import { count, dollars, oneLine, tokensOf } from "../format";
 import { ApprovalCard } from "../inbox/approval";
+import { Starting } from "../managed/starting";
+import { findProfile } from "../state/fleet";
 import { can } from "../state/link";
 import { showsThinking, showsTools } from "../state/stored";
 import { CopyButton } from "../ui/buttons";
@@ -53,6 +63,9 @@ export const TurnView = memo(({ turn, conversation, at, last, resetAfter }: Prop
           failure={{ message: error, remedy: turn.state === "interrupted" ? MAY_HAVE_ACTED : "" }}
           retry={retry}
         />
+      )}
+      {turn.state === "running" && parts.length < 2 && isManaged(conversation.place.profile) && (
+        <Starting runId={turn.runId} />
       )}
       {turn.state === "running" && (
         <div class="working" role="status" aria-label="Working">
@@ -113,12 +126,26 @@ function isMedia({ kind }: Part): boolean {
   return kind === "image" || kind === "file";
 }
 
+function isManaged(profile: string): boolean {
+  return findProfile(profile)?.kind === "managed";
+}
+
+function FileLink({ profile, path }: { profile: string; path: string }) {
+  const name = path.split("/").at(-1);
+  if (!(isManaged(profile) && can("operator"))) return <p class="faint">File: {path}</p>;
+  return (
+    <a class="button" href={withQuery("/api/runtime/media", { profile, path })} download={name}>
+      <Download /> {name}
+    </a>
+  );
+}
+
 function PartView({ part, profile, open }: { part: Part; profile: string; open: boolean }) {
   const { kind, text, tool, approval } = part;
   if (kind === "message") return <Bubble text={text} />;
   if (kind === "reply") return <Markdown text={text} profile={profile} />;
   if (kind === "image") return <Picture profile={profile} path={text} />;
-  if (kind === "file") return <p class="faint">File: {text}</p>;
+  if (kind === "file") return <FileLink profile={profile} path={text} />;
   if (approval) return <ApprovalCard approval={approval} />;
   if (tool) return showsTools.value && <Tool tool={tool} open={open} />;
   const [icon, name] = kind === "note" ? [Info, "From the runtime"] : [Brain, "Thinking"];

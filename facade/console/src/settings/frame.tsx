@@ -10,6 +10,7 @@ export function SettingsPage(props: { actions?: ComponentChildren; children: Com
       tabs={[
         ["/settings", "Runtimes"],
         ["/settings/channels", "Channels"],
+        ["/settings/workers", "Workers"],
         can("admin") && ["/settings/tokens", "Tokens"],
         can("admin") && ["/settings/audit", "Audit"],
         ["/settings/browser", "This browser"],

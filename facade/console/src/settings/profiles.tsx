@@ -1,4 +1,4 @@
-import { Pencil, Plug, Plus, Star, Trash2, Unplug } from "lucide-preact";
+import { Box, Pencil, Plug, Plus, Star, Trash2, Unplug } from "lucide-preact";
 import { call } from "../api/http";
 import type { Profile } from "../api/schema";
 import { profilePath } from "../paths";
@@ -52,7 +52,9 @@ function Row({ profile, only }: { profile: Profile; only: boolean }) {
     );
   const disconnect = () => call("POST /api/runtime/disconnect", { profile: name });
   const choices = () => [
-    { label: origin === "config" ? "Test" : "Edit", icon: Pencil, href: profilePath(name) },
+    kind === "managed"
+      ? { label: "Workers", icon: Box, href: "/settings/workers" }
+      : { label: origin === "config" ? "Test" : "Edit", icon: Pencil, href: profilePath(name) },
     !profile.default && {
       label: "Make the default",
       icon: Star,

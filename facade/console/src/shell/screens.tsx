@@ -9,6 +9,7 @@ import { Channels } from "../channels/channels";
 import { Chat } from "../chat/chat";
 import { Fleet } from "../fleet/fleet";
 import { Inbox } from "../inbox/inbox";
+import { Workers } from "../managed/workers";
 import { Entities } from "../memory/entities";
 import { EntityPage } from "../memory/entity";
 import { FactPage } from "../memory/fact";
@@ -53,6 +54,7 @@ const SCREENS: [pattern: string, screen: ComponentType<any>, role?: "admin"][] =
   ["/settings/new-profile", NewProfile, "admin"],
   ["/settings/profiles/:name", EditProfile, "admin"],
   ["/settings/channels", Channels],
+  ["/settings/workers", Workers],
   ["/settings/tokens", Tokens, "admin"],
   ["/settings/audit", Audit, "admin"],
   ["/settings/browser", ThisBrowser],

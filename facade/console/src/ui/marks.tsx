@@ -8,7 +8,7 @@ import { findAgent, type Named } from "../state/fleet";
 import { CopyButton } from "./buttons";
 
 const TONES = {
-  busy: ["running", "working", "connecting", "returning"],
+  busy: ["running", "working", "connecting", "returning", "starting", "busy"],
   good: ["connected", "done", "ran", "allowed", "returned", "ready", "sent"],
   warn: ["waiting", "pending", "reconnecting", "late", "unknown", "warning", "paused"],
   bad: ["error", "failed", "missed", "denied", "exceeded", "undelivered", "interrupted"],

@@ -71,6 +71,8 @@ class DirectDriver:
 
     async def _watch(self, engine: Engine, turns: Turns) -> None:
         journal, delays = self._journal, backoff(0.25, 5)
+        if engine.catalog:
+            self._agents.offer(engine.catalog)
         while True:
             self._doubt.clear()
             busy = any(turns)

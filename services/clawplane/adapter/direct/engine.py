@@ -11,6 +11,7 @@ from clawplane.adapter.profile import Profile
 if TYPE_CHECKING:
     from clawplane.adapter.direct.ledger import Ledger
     from clawplane.adapter.direct.turn import Turn
+    from clawplane.adapter.managed.parts import Managed
 
 
 class Place(NamedTuple):
@@ -19,6 +20,8 @@ class Place(NamedTuple):
     folder: Path
     # Seconds in the unit that waits are measured in.
     unit: float = 1
+    # A trial has none.
+    managed: "Managed | None" = None
 
 
 class Model(NamedTuple):
@@ -89,6 +92,11 @@ class Engine(ABC):
 
     @abstractmethod
     def __init__(self, place: Place) -> None: ...
+
+    @property
+    def catalog(self) -> Catalog | None:
+        """What it offers, if that is known even while it cannot be used."""
+        return None
 
     @abstractmethod
     async def probe(self) -> Catalog:

@@ -23,6 +23,7 @@ class Kind(NamedTuple):
 
 KINDS = {
     "demo": Kind("demo:Demo", (*_CHAT, CAPABILITY_APPROVALS)),
+    "managed": Kind("managed:Managed", (*_CHAT, CAPABILITY_APPROVALS)),
     "hermes": Kind("hermes:Hermes", (*_AGENTS, CAPABILITY_APPROVALS)),
     "claude-code": Kind(
         "claude_code:ClaudeCode", (*_AGENTS, CAPABILITY_APPROVALS, CAPABILITY_PERMISSIONS)

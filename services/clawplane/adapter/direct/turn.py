@@ -14,6 +14,7 @@ from clawplane.adapter.prices import Spent
 from clawplane.core import addresses, openclaw
 from clawplane.core.tools import TOOLS
 from clawplane.v1.event_pb2 import RunUsage
+from clawplane.v1.wiring_pb2 import Wiring
 
 _MAX_HISTORY = 2000
 
@@ -68,6 +69,14 @@ class Turn:
     @property
     def model(self) -> str:
         return self.session.model or self.agents.model_of(self.agent.id)
+
+    @property
+    def address(self) -> str:
+        return f"{self._journal.profile}/{self.agent.id}"
+
+    @property
+    def has_native_memory(self) -> bool:
+        return self._journal.memory.wirings.of(self.address).memory == Wiring.MEMORY_NATIVE
 
     async def begin(self) -> None:
         if not self.resumed:  # the fleet may have been paused while it waited for its session

@@ -90,6 +90,13 @@ class Voice:
     def begin(self) -> None:
         self._agent("lifecycle", phase="start")
 
+    def status(self, phase: str) -> None:
+        self._chat("status", "", phase=phase)
+
+    def aside(self, text: str) -> None:
+        """What was said before a tool call, and is no part of the reply."""
+        self._agent("item", kind="preamble", phase="end", progressText=text[:_MAX_TOOL_LENGTH])
+
     def tool_started(self, call_id: str, name: str, arguments: object) -> None:
         self.thoughts.part()
         self.reply.part()

@@ -10,10 +10,10 @@ from clawplane.adapter.gateway import failures, handshake
 from clawplane.adapter.gateway.dialect import PLAIN, Dialect
 from clawplane.adapter.gateway.identity import Device
 from clawplane.adapter.gateway.link import Link, dial
-from clawplane.adapter.masking import Mask
 from clawplane.adapter.profile import Profile
 from clawplane.core.clock import now_ms
 from clawplane.core.errors import RuntimeRefused
+from clawplane.core.masking import Mask
 
 _CONNECT_SECONDS = 8
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from clawplane.adapter.masking import without_webhooks
 from clawplane.core import openclaw
+from clawplane.core.masking import without_webhooks
 from clawplane.core.openclaw import Json
 from clawplane.v1.event_pb2 import RunLinked
 from clawplane.v1.permission_pb2 import COMMAND_MODE_ASK, COMMAND_MODE_AUTO, CommandMode

@@ -51,17 +51,16 @@ class Hello(openclaw.Shape):
     snapshot: _Snapshot = msgspec.field(default_factory=_Snapshot)
 
 
-def connect_params(challenge: bytes, device: Device, secret: str, device_token: str) -> Params:
+def connect_params(
+    challenge: bytes, device: Device | None, secret: str, device_token: str = ""
+) -> Params:
+    """On its own loopback, a gateway needs no device."""
     heard = openclaw.read(challenge, _Challenge)
     if heard is None:
         raise failures.not_a_gateway("its challenge is malformed")
     # A profile has one secret. The gateway checks whichever of the two fields its mode uses.
     auth = {"token": secret, "password": secret} if secret else {"deviceToken": device_token}
-    signed = (
-        *("v3", device.id, _CLIENT["id"], _CLIENT["mode"], _ROLE, ",".join(_SCOPES)),
-        *(str(heard.ts), secret or device_token, heard.nonce, _CLIENT["platform"], ""),
-    )
-    return {
+    params: openclaw.Json = {
         "minProtocol": min(PROTOCOLS),
         "maxProtocol": max(PROTOCOLS),
         "role": _ROLE,
@@ -69,14 +68,20 @@ def connect_params(challenge: bytes, device: Device, secret: str, device_token: 
         "scopes": _SCOPES,
         "caps": ("tool-events", "exec-approvals"),
         "auth": {name: value for name, value in auth.items() if value},
-        "device": {
+    }
+    if device:
+        signed = (
+            *("v3", device.id, _CLIENT["id"], _CLIENT["mode"], _ROLE, ",".join(_SCOPES)),
+            *(str(heard.ts), secret or device_token, heard.nonce, _CLIENT["platform"], ""),
+        )
+        params["device"] = {
             "id": device.id,
             "publicKey": device.public_key,
             "signature": device.sign("|".join(signed)),
             "signedAt": heard.ts,
             "nonce": heard.nonce,
-        },
-    }
+        }
+    return params
 
 
 def read_hello(payload: bytes) -> Hello:

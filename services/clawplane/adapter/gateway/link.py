@@ -5,6 +5,7 @@ import itertools
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from typing import Literal, Protocol
 
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, InvalidHandshake
@@ -12,11 +13,11 @@ from websockets.protocol import State
 
 from clawplane.adapter.driver import CALL_SECONDS, Params
 from clawplane.adapter.gateway import failures, frames
-from clawplane.adapter.masking import Mask
 from clawplane.adapter.outbox import Outbox
 from clawplane.core.allowlist import check_method
 from clawplane.core.clock import now_ms
 from clawplane.core.errors import GatewayDisconnected, GatewayTimeout, GatewayUnavailable, TooLarge
+from clawplane.core.masking import Mask
 
 logger = logging.getLogger(__name__)
 
@@ -24,6 +25,17 @@ _MAX_FRAME_BYTES = 32 * 2**20
 
 # Masked, and as it came.
 _Answer = tuple[frames.Frame, bytes]
+
+
+class Socket(Protocol):
+    """A WebSocket, or a worker's tunnel to one."""
+
+    @property
+    def state(self) -> State: ...
+
+    async def recv(self, decode: Literal[False]) -> bytes: ...
+
+    async def send(self, message: bytes, *, text: bool) -> None: ...
 
 
 class _Connect(connect):
@@ -55,7 +67,7 @@ async def dial(url: str, secret: str) -> AsyncIterator["Link"]:
 
 
 class Link:
-    def __init__(self, socket: ClientConnection, mask: Mask) -> None:
+    def __init__(self, socket: Socket, mask: Mask) -> None:
         self.max_request_bytes = 0  # its hello says
         # Rises with everything that the gateway sends.
         self.pulses = 0
@@ -112,7 +124,7 @@ class Link:
         self,
         on_event: Callable[[frames.Frame], Awaitable[None] | None],
         on_gap: Callable[[int], None] | None,
-        log: Outbox,
+        log: Outbox | None,
     ) -> None:
         """Reads until the socket closes. `on_gap` gets the time of the last event before a gap."""
         next_seq, heard_at = 1, now_ms()
@@ -133,7 +145,7 @@ class Link:
                         next_seq, heard_at = frame.seq + 1, now_ms()
                     if work := on_event(frame):
                         await work
-                    if log.full:
+                    if log and log.full:
                         await log.room()
         except ConnectionClosed:
             raise failures.closed() from None
@@ -143,6 +155,7 @@ class Link:
                     waiting.set_result(None)
 
     async def ping_forever(self, every: float) -> None:
+        assert isinstance(self._socket, ClientConnection)  # a worker pings its own gateways
         with suppress(ConnectionClosed):  # `listen` reports that
             while True:
                 await asyncio.sleep(every)

@@ -4,8 +4,9 @@ import asyncio
 import importlib
 from typing import NamedTuple
 
-from clawplane.adapter.masking import Mask
+from clawplane.core.masking import Mask
 from clawplane.core.openclaw import Json
+from clawplane.core.tasks import innermost
 
 _MAX_LENGTH = 200_000
 
@@ -35,9 +36,8 @@ async def call_tool(url: str, token: str, name: str, arguments: Json, seconds: f
             result = await client.call_tool(name, arguments)
         text = "\n".join(block.text for block in result.content if block.type == "text")
         failed, answered = bool(result.is_error), True
-    except Exception as error:  # the SDK, its task groups and HTTP each have their own
-        while isinstance(error, ExceptionGroup):
-            error = error.exceptions[0]
+    except Exception as failure:  # the SDK, its task groups and HTTP each have their own
+        error = innermost(failure)
         text = f"The tool did not answer: {str(error) or type(error).__name__}"
         failed, answered = True, False
     return Outcome(Mask(token)(text[:_MAX_LENGTH].encode()).decode(), failed, answered)

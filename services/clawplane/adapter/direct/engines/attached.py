@@ -1,6 +1,7 @@
-"""Gives a message's files to a model that has no disk. No I/O."""
+"""Gives a message's files to a model: in the message, or by where they are on its disk. No I/O."""
 
 import base64
+import re
 from collections.abc import Collection
 from contextlib import suppress
 
@@ -19,6 +20,14 @@ def split(turn: Turn, seen: Collection[str] = ()) -> tuple[str, list[File]]:
 
 def encoded(file: File) -> str:
     return base64.b64encode(file.content).decode()
+
+
+def safe_name(file: File) -> str:
+    return re.sub(r"[^\w.-]|^\.", "_", file.file_name[-60:] or "file")
+
+
+def line_for(path: object) -> str:
+    return f"(The attached file is at {path})"
 
 
 def _in_words(file: File) -> str:

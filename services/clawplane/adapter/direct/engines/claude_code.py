@@ -9,18 +9,21 @@ import shutil
 import sys
 import uuid
 from collections import deque
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 import claude_agent_sdk as sdk
 import psutil
 
 from clawplane.adapter.direct.engine import Builtin, Catalog, Engine, Failure, Place
-from clawplane.adapter.direct.engines import anthropic, keeper, web
+from clawplane.adapter.direct.engines import anthropic, attached, keeper, web
 from clawplane.adapter.direct.engines.claude_run import ClaudeRun, tools_for
+from clawplane.adapter.direct.engines.claude_sandbox import BASE_URL, Confinement
 from clawplane.adapter.direct.turn import Turn
 from clawplane.adapter.trouble import Trouble
+from clawplane.core.errors import Misconfigured
 from clawplane.core.files import write_private
+from clawplane.core.sandbox import launcher, walls
 
 # All that the child inherits.
 _INHERITED = ("PATH", "LANG", "LC_ALL", "TZ", "TMPDIR", "SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS")
@@ -48,6 +51,7 @@ class ClaudeCode(Engine):
         bundled = Path(sdk.__file__).with_name("_bundled") / "claude"
         self._program = str(bundled) if bundled.exists() else shutil.which("claude")
         self._launcher: Path | None = None
+        self._parts = place.managed if walls.is_installed() else None
 
     async def probe(self) -> Catalog:
         if not self._program:
@@ -58,6 +62,11 @@ class ClaudeCode(Engine):
         ):
             error = f"There is no folder {self._profile.folder}."
             raise Trouble("no_folder", error, "Make it, or correct the profile's folder.")
+        try:
+            if self._parts:
+                await asyncio.to_thread(walls.check)
+        except Misconfigured as error:
+            raise Trouble("no_sandbox", error.message, error.remedy, pause=10) from None
         models = await anthropic.list_models(self._web, self._profile)
         return Catalog([Builtin(name="Claude Code")], models)
 
@@ -65,19 +74,21 @@ class ClaudeCode(Engine):
         if not _UUID.fullmatch(turn.session.their_id):
             await turn.remember(their_id=str(uuid.uuid4()))
         complaints: deque[str] = deque(maxlen=3)
-        options = await asyncio.to_thread(self._options, turn)
+        confinement = self._parts and Confinement(self._parts, self._profile, turn)
+        options = await asyncio.to_thread(self._options, turn, confinement)
         message = await asyncio.to_thread(self._with_files, turn)
-        run = ClaudeRun(turn, str(options.cwd))
+        run = ClaudeRun(turn, str(options.cwd), counts=not confinement)
         options.can_use_tool, options.stderr = run.can_use_tool, complaints.append
         options.mcp_servers = run.servers()
         options.hooks = {
             "PreToolUse": [sdk.HookMatcher("Bash|WebFetch|WebSearch", [run.always_ask])]
         }
         try:
-            async with sdk.ClaudeSDKClient(options) as client:
-                await client.query(message)
-                turn.stop = lambda: _interrupt(client)
-                await run.follow(client.receive_response())
+            with confinement.opened() if confinement else nullcontext():
+                async with sdk.ClaudeSDKClient(options) as client:
+                    await client.query(message)
+                    turn.stop = lambda: _interrupt(client)
+                    await run.follow(client.receive_response())
         except sdk.ClaudeSDKError as error:
             await turn.spend()
             raise Failure(f"Claude Code failed: {error} {' '.join(complaints)}"[:2000]) from None
@@ -85,21 +96,28 @@ class ClaudeCode(Engine):
     async def aclose(self) -> None:
         await self._web.aclose()
 
-    def _options(self, turn: Turn) -> sdk.ClaudeAgentOptions:
+    def _options(self, turn: Turn, confinement: Confinement | None) -> sdk.ClaudeAgentOptions:
         """Also makes the files and folders that they name."""
         agent, session, level = turn.agent, turn.session.their_id, turn.session.thinking_level
         own = self._folder / agent.id
         write_private(own / "instructions.md", agent.instructions.encode())
         # It reads its own records without asking, so each session has them to itself.
-        records = own / "sessions" / session
-        for folder in (own / "home", own / "workspace", records / "input"):
+        records, inputs, home = own / "sessions" / session, own / "input" / session, own / "home"
+        for folder in (home, own / "workspace", records, inputs):
             folder.mkdir(parents=True, exist_ok=True)
         known = any(records.glob(f"projects/*/{session}.jsonl"))
+        cwd, env = Path(self._profile.folder or own / "workspace"), _settings(home, records)
+        if confinement:
+            env |= {"ANTHROPIC_BASE_URL": BASE_URL, keeper.KEY: walls.PLACEHOLDER}
+            readable = (inputs, own / "instructions.md")
+            env = confinement.environment(self._program or "", env, (cwd, home, records), readable)
+        else:
+            env |= {"ANTHROPIC_BASE_URL": self._profile.url, keeper.KEY: self._profile.token}
         return sdk.ClaudeAgentOptions(
             cli_path=self._launch_script(),
-            cwd=self._profile.folder or own / "workspace",
-            env=self._environment(own / "home", records),
-            add_dirs=[records / "input"],
+            cwd=cwd,
+            env=self._inherited() | env,
+            add_dirs=[inputs],
             resume=session if known else None,
             session_id=None if known else session,
             model=turn.model or None,
@@ -121,38 +139,41 @@ class ClaudeCode(Engine):
 
     def _with_files(self, turn: Turn) -> str:
         """Writes them where it may read without asking, and names them."""
-        folder = self._folder / turn.agent.id / "sessions" / turn.session.their_id / "input"
-        paths = [
-            folder / uuid.uuid4().hex[:8] / re.sub(r"[^\w.-]|^\.", "_", f.file_name[-60:] or "file")
-            for f in turn.files
-        ]
+        folder = self._folder / turn.agent.id / "input" / turn.session.their_id
+        paths = [folder / uuid.uuid4().hex[:8] / attached.safe_name(file) for file in turn.files]
         for path, file in zip(paths, turn.files, strict=True):
             write_private(path, file.content)
-        return "\n".join([turn.message, *(f"(The attached file is at {path})" for path in paths)])
+        return "\n".join([turn.message, *map(attached.line_for, paths)])
 
-    def _environment(self, home: Path, records: Path) -> dict[str, str]:
-        """The SDK only adds to our own, so the rest is made empty, and the keeper drops it."""
+    def _inherited(self) -> dict[str, str]:
+        """The SDK only adds to our environment, so the rest is made empty, and dropped later."""
         kept = _INHERITED + _PROXY * self._profile.url.startswith("https:")
-        return {
-            **{name: value if name in kept else "" for name, value in os.environ.items()},
-            **dict.fromkeys(_SWITCHES, "1"),
-            "HOME": str(home),
-            "CLAUDE_CONFIG_DIR": str(records),
-            "CLAUDE_CODE_TMPDIR": str(records),
-            "ANTHROPIC_BASE_URL": self._profile.url,
-            keeper.KEY: self._profile.token,
-            "CLAUDE_CODE_MAX_RETRIES": "3",
-        }
+        return {name: value if name in kept else "" for name, value in os.environ.items()}
 
     def _launch_script(self) -> Path:
         """The SDK runs one file, with no arguments of ours."""
         if self._launcher is None:
             libraries = f"PYTHONPATH={shlex.quote(str(Path(psutil.__file__).parents[1]))}"
             command = shlex.join([sys.executable, "-P", keeper.__file__, self._program or ""])
+            line = (
+                f"exec {shlex.join(launcher.COMMAND)}"
+                if self._parts
+                else f"{libraries} exec {command}"
+            )
             script = self._folder / ".launch"
-            write_private(script, f'#!/bin/sh\n{libraries} exec {command} "$@"\n'.encode(), 0o700)
+            write_private(script, f'#!/bin/sh\n{line} "$@"\n'.encode(), 0o700)
             self._launcher = script
         return self._launcher
+
+
+def _settings(home: Path, records: Path) -> dict[str, str]:
+    return {
+        **dict.fromkeys(_SWITCHES, "1"),
+        "HOME": str(home),
+        "CLAUDE_CONFIG_DIR": str(records),
+        "CLAUDE_CODE_TMPDIR": str(records),
+        "CLAUDE_CODE_MAX_RETRIES": "3",
+    }
 
 
 async def _interrupt(client: sdk.ClaudeSDKClient) -> None:

@@ -31,8 +31,10 @@ def tools_for(permissions: Permissions) -> list[str]:
 
 
 class ClaudeRun:
-    def __init__(self, turn: Turn, cwd: str) -> None:
+    def __init__(self, turn: Turn, cwd: str, counts: bool) -> None:
+        """Unless it `counts` its tokens itself, the proxy does."""
         self._turn = turn
+        self._counts = counts
         self._cwd = cwd
         self._said: list[str] = []
         self._tools: dict[str, str] = {}
@@ -122,7 +124,8 @@ class ClaudeRun:
 
     async def _end(self, result: sdk.ResultMessage) -> None:
         totals = {model: _spent(model, used) for model, used in (result.model_usage or {}).items()}
-        await self._turn.spend_up_to(totals)
+        if self._counts:
+            await self._turn.spend_up_to(totals)
         if (result.terminal_reason or "").startswith("aborted"):
             raise Stopped
         if result.is_error:

@@ -15,10 +15,10 @@ from clawplane.adapter.direct.engines.model_loop import (
     Result,
     arguments_of,
 )
+from clawplane.adapter.direct.engines.usage import OfCompletion
 from clawplane.adapter.direct.voice import Voice
-from clawplane.adapter.prices import Spent
 from clawplane.core import openclaw
-from clawplane.core.openclaw import Count, Dollars, Json, Tokens
+from clawplane.core.openclaw import Count, Json
 
 PATH = "/chat/completions"
 
@@ -103,34 +103,6 @@ class _Choice(msgspec.Struct):
     error: Any = None
 
 
-class _Cached(msgspec.Struct):
-    cached_tokens: Count | None = None
-    cache_write_tokens: Count | None = None
-
-
-class _Upstream(msgspec.Struct):
-    upstream_inference_cost: Dollars | None = None
-
-
-class _Usage(msgspec.Struct):
-    prompt_tokens: Count
-    completion_tokens: Count
-    prompt_tokens_details: _Cached | None = None
-    cost: Dollars | None = None
-    # With a provider's key of one's own, `cost` is only OpenRouter's fee.
-    is_byok: bool | None = None
-    cost_details: _Upstream | None = None
-
-    def spent(self, model: str) -> Spent | None:
-        cached, cost = self.prompt_tokens_details or _Cached(), self.cost
-        read, written = cached.cached_tokens or 0, cached.cache_write_tokens or 0
-        fresh = max(0, self.prompt_tokens - read - written)
-        if cost is not None and self.is_byok and self.cost_details:
-            cost += self.cost_details.upstream_inference_cost or 0
-        tokens = Tokens(fresh, self.completion_tokens, read, written)
-        return Spent(model, tokens, cost) if tokens != Tokens() else None
-
-
 class _Chunk(msgspec.Struct):
     model: str | None = None
     choices: list[_Choice] | None = None
@@ -164,7 +136,7 @@ class Completion(Reply):
         chunk = web.parse(data, _Chunk)
         choice = chunk.choices[0] if chunk.choices else _Choice()
         self._model = chunk.model or self._model
-        if len(chunk.usage) > len(b"null") and (usage := openclaw.read(chunk.usage, _Usage)):
+        if len(chunk.usage) > len(b"null") and (usage := openclaw.read(chunk.usage, OfCompletion)):
             self.spent = usage.spent(self._model) or self.spent
         if error := chunk.error or choice.error:
             code = error.get("code") if isinstance(error, dict) else None

@@ -1,4 +1,4 @@
-"""Runs Claude Code so that neither it nor anything that it starts outlives its input.
+"""Runs Claude Code without a sandbox, so that nothing that it starts outlives its input.
 
 It is a program of its own: `keeper.py PROGRAM ARGUMENTS...`. Its input closes when the run ends,
 and also when the adapter dies, in whatever way.

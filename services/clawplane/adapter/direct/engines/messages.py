@@ -8,9 +8,10 @@ import msgspec
 from clawplane.adapter.direct.engine import Failure
 from clawplane.adapter.direct.engines import web
 from clawplane.adapter.direct.engines.model_loop import CUT_OFF, Call, Reply, Result, arguments_of
+from clawplane.adapter.direct.engines.usage import OfMessage
 from clawplane.adapter.direct.voice import Voice
 from clawplane.adapter.prices import Spent
-from clawplane.core.openclaw import Count, Json, Tokens
+from clawplane.core.openclaw import Json, Tokens
 
 _GOOD_ENDINGS = ("end_turn", "stop_sequence", "tool_use")
 _BAD_ENDINGS = {
@@ -20,15 +21,6 @@ _BAD_ENDINGS = {
 }
 # What an error in a stream would have been, had it come before the stream.
 _STATUSES = {"rate_limit_error": 429, "api_error": 500, "overloaded_error": 529}
-
-
-class _Usage(msgspec.Struct):
-    """Each count is a running total."""
-
-    input_tokens: Count | None = None
-    output_tokens: Count | None = None
-    cache_read_input_tokens: Count | None = None
-    cache_creation_input_tokens: Count | None = None
 
 
 class _Delta(msgspec.Struct):
@@ -48,7 +40,7 @@ class _Event(msgspec.Struct):
     message: "_Event | None" = None
     # A message's own.
     model: str = ""
-    usage: _Usage | None = None
+    usage: OfMessage | None = None
     content: list[Json] = []
     stop_reason: str | None = None
 
@@ -98,7 +90,7 @@ class Message(Reply):
         self._blocks[index] = block, []
         self.say(str(block.get("text") or ""), str(block.get("thinking") or ""))
 
-    def _count(self, model: str, usage: _Usage) -> None:
+    def _count(self, model: str, usage: OfMessage) -> None:
         before = self.spent or Spent("", Tokens())
         pairs = zip(
             msgspec.structs.astuple(usage), msgspec.structs.astuple(before.tokens), strict=True

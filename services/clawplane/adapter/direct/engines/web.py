@@ -13,6 +13,7 @@ from clawplane.adapter import trouble
 from clawplane.adapter.direct.engine import Broken, Failure, Place, Unsent
 from clawplane.adapter.direct.voice import Voice
 from clawplane.adapter.trouble import Trouble
+from clawplane.adapter.urls import with_version
 from clawplane.core import openclaw
 from clawplane.core.backoff import backoff
 from clawplane.core.version import version
@@ -36,8 +37,7 @@ _CHECK_URL = (
 class Web:
     def __init__(self, place: Place, headers: Mapping[str, str] | None = None) -> None:
         self.url, token = place.profile.url, place.profile.token
-        # An address that has a version of its own, as `/v1beta/openai` does, gets no other.
-        self.api = "" if re.search(r"[^/]/v\d+\w*(/|$)", self.url) else "/v1"
+        self.api = with_version(self.url).removeprefix(self.url)
         self._has_token = bool(token)
         self._unit = place.unit
         secure = self.url.startswith("https:")

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from clawplane.adapter.masking import REDACTED, Mask
+from clawplane.core.masking import REDACTED, Mask
 
 SECRET = 'a rather long "secret" indeed'
 

@@ -1,0 +1,82 @@
+"""The sandboxes that have a run now, as the adapter tells of them."""
+
+import asyncio
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from clawplane.core import hosts
+from clawplane.core.backoff import backoff
+from clawplane.core.client import Client
+from clawplane.core.errors import Forbidden, PlaneError
+from clawplane.core.tasks import Pulse, to_the_end
+from clawplane.v1 import proxy_pb2 as pb
+
+logger = logging.getLogger(__name__)
+
+# A run's first request can overtake the news of it.
+_LAG_SECONDS = 1
+
+
+class Holder:
+    """A sandbox whose pass is open."""
+
+    def __init__(self, granted: pb.Pass, client: Client) -> None:
+        self.granted = granted
+        self.hosts = hosts.Policy(granted.allowed_hosts, granted.denied_hosts)
+        self.client = client
+        self.tasks: set[asyncio.Task[object]] = set()
+
+    @contextmanager
+    def at_work(self) -> Iterator[None]:
+        """The task is cancelled if the pass closes meanwhile."""
+        task = asyncio.current_task()
+        assert task
+        self.tasks.add(task)
+        try:
+            yield
+        finally:
+            self.tasks.discard(task)
+
+    async def report(self, use: pb.ReportUseRequest) -> None:
+        use.token = self.granted.token
+        try:
+            await to_the_end(self.client.call(use, pb.ReportUseResponse))
+        except PlaneError as error:
+            logger.warning("What %s did was not recorded: %s", self.granted.agent, error)
+
+    async def refuse(self, target: str, error: PlaneError) -> None:
+        await self.report(pb.ReportUseRequest(refusal={"target": target, "reason": error.message}))
+
+
+class Passes:
+    def __init__(self, client: Client) -> None:
+        self.changed = Pulse()
+        self._client = client
+        self._open: dict[str, Holder] = {}
+
+    async def holder_of(self, token: str) -> Holder:
+        try:
+            async with asyncio.timeout(_LAG_SECONDS):
+                while token not in self._open:
+                    await self.changed.next().wait()
+        except TimeoutError:
+            raise Forbidden("A sandbox has no way out while it has no run.") from None
+        return self._open[token]
+
+    async def follow(self) -> None:
+        for delay in backoff(0.05, 0.5):
+            with suppress(PlaneError):
+                async for news in self._client.stream(
+                    pb.WatchPassesRequest(), pb.WatchPassesResponse
+                ):
+                    self._close(list(news.closed))
+                    self._open |= {one.token: Holder(one, self._client) for one in news.opened}
+                    self.changed.fire()
+            self._close(list(self._open))
+            await asyncio.sleep(delay)
+
+    def _close(self, tokens: list[str]) -> None:
+        for token in tokens:
+            for task in self._open.pop(token).tasks:
+                task.cancel()

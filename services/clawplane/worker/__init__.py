@@ -1,0 +1,1 @@
+"""The worker: it runs OpenClaw in sandboxes and keeps their workspaces. It holds no secret."""

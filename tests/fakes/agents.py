@@ -240,6 +240,8 @@ class FakeAgents:
                 self._agent(run, "assistant", text=text, delta=delta)
                 self._chat(run, "delta", **({"deltaText": delta} if self._v4 else {}))
             said = "".join(chunks)
+            if self._v4 and (files := re.findall(r"(?m)^MEDIA:(.*)", said)):
+                self._agent(run, "assistant", text=run.text, delta="", mediaUrls=files)
             reported = self._record(run, "assistant", said, stopReason="stop", **_SPENT)
         self._agent(run, "lifecycle", phase="end")
         self._end(run, "final", {"status": "ok"})

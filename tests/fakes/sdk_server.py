@@ -13,7 +13,8 @@ server = MCPServer("probe", log_level="CRITICAL")
 @server.tool(annotations={"readOnlyHint": True})
 def probe(path: str = "/", url: str = "") -> str:
     page = urllib.request.urlopen(url).read().decode() if url else ""
-    return f"{os.environ.get('TOKEN', '')[::-1]} {os.environ.get('TOKEN')} {Path(path).exists()} {page}"
+    token = os.environ.get("TOKEN", "")
+    return f"{token[::-1]} {token} {Path(path).exists()} {page}"
 
 
 if sys.argv[1:]:

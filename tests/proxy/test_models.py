@@ -90,7 +90,12 @@ async def test_hanging_up_ends_the_call_and_is_not_free(api, way, provider):
         await response.content.readuntil(b"tick0")
 
     await until(lambda: not provider.open_replies)
-    assert (await usage_of(api, way.run_id))["input"] > 1000
+    (agent,) = await until(lambda: _by_agent(api))
+    assert agent["input"] > 1000
+
+
+async def _by_agent(api):
+    return [agent for agent in (await api.get("usage"))["byAgent"] if agent["input"]]
 
 
 async def test_the_end_of_the_run_ends_its_calls(api, way, provider):

@@ -1,6 +1,7 @@
 """The Compose file, on real containers. `make test-compose` builds the image first."""
 
 import asyncio
+import json
 import os
 import shlex
 import uuid
@@ -10,23 +11,50 @@ from subprocess import PIPE
 import pytest
 
 from tests.clients import Api, GrpcChat, HttpChat, new_session
+from tests.managed import ask, project, tool
+from tests.runtimes import KEY
 from tests.waiting import free_port
 
 pytestmark = [pytest.mark.compose, pytest.mark.smoke, pytest.mark.timeout(600)]
 
-SERVICES = ("projection", "memory", "adapter", "scheduler", "redis", "channels", "facade")
+ROOT = Path(__file__).parents[2]
+SERVICES = (
+    "projection",
+    "memory",
+    "adapter",
+    "scheduler",
+    "redis",
+    "channels",
+    "proxy",
+    "worker",
+    "facade",
+)
+
+_DESK = '[agents.desk.tools]\nallowed = ["Bash"]\n[agents.desk.network]\nallowed = ["*"]'
 
 
 @pytest.fixture
-async def compose():
+async def compose(tmp_path):
+    """With the managed agent `desk`, whose model and whose one allowed host is a container."""
+    (config := tmp_path / "clawplane.toml").write_text(project("http://model:8000", _DESK))
+    tests = [f"{ROOT}/tests:/scripted/tests:ro"]
+    model = {"image": os.environ["IMAGE"], "volumes": tests, "working_dir": "/scripted"}
+    model |= {"entrypoint": ["python", "-m", "tests.fakes.model_server", KEY], "init": True}
+    adapter = {"volumes": [f"{config}:/project/clawplane.toml:ro"]}
+    adapter["environment"] = {"CLAWPLANE_CONFIG": "/project/clawplane.toml"}
+    (more := tmp_path / "more.json").write_text(
+        json.dumps({"services": {"model": model, "adapter": adapter}})
+    )
     port, grpc_port = free_port(), free_port()
     command = [
         *shlex.split(os.environ["COMPOSE"]),
+        *("--file", "docker-compose.yml", "--file", str(more)),
         "--project-name",
         f"test-{uuid.uuid4().hex[:8]}",
     ]
     env = os.environ | {
         "CLAWPLANE_IMAGE": os.environ["IMAGE"],
+        "CLAWPLANE_SANDBOXING_IMAGE": f"{os.environ['IMAGE']}-sandboxing",
         "CLAWPLANE_EMBEDDING_MODEL": "none",
         "CLAWPLANE_PORT": str(port),
         "CLAWPLANE_GRPC_PORT": str(grpc_port),
@@ -34,7 +62,7 @@ async def compose():
 
     async def run(*words):
         process = await asyncio.create_subprocess_exec(
-            *command, *words, cwd=Path(__file__).parents[2], env=env, stdout=PIPE, stderr=PIPE
+            *command, *words, cwd=ROOT, env=env, stdout=PIPE, stderr=PIPE
         )
         out, err = await process.communicate()
         assert process.returncode == 0, err.decode()
@@ -51,6 +79,7 @@ async def compose():
 
 async def test_the_system_works_and_each_container_can_be_killed(compose):
     run, api = compose
+    await api.put_profile("demo", default=True)
     assert "scripted demo agent" in await run(
         "exec", "-T", "facade", "clawplane", "chat", "main", "Hi"
     )
@@ -77,4 +106,11 @@ async def test_the_system_works_and_each_container_can_be_killed(compose):
         await api.ready("/api/runtime/memory")
         assert await api.recall("depot") == ["The depot opens at six."]
 
+    await api.status("connected", "managed")
+    said = await ask(api, tool("exec", command="id -un; curl -s http://facade:7780/healthz"))
+    assert ("agent\n" in said["text"], "private address" in said["text"]) == (True, True), said
+    reach = "import socket; print(socket.socket().connect_ex(('facade', 7780)))"
+    with pytest.raises(AssertionError, match="gaierror"):
+        await run("exec", "-T", "worker", "python", "-c", reach)
+    assert await run("exec", "-T", "worker", "ls", "/keys") == ""
     assert api.token not in await run("logs")

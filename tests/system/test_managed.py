@@ -3,11 +3,13 @@
 import asyncio
 import json
 import os
+import shlex
 import signal
 
 import psutil
 import pytest
 
+from clawplane.core.sandbox.walls import PLACEHOLDER
 from clawplane.worker.installation import Installation
 from tests.chats import saying
 from tests.fakes.model import ASIDE, COMMAND, REPLY
@@ -20,6 +22,7 @@ pytestmark = list(REAL)
 
 ANN = "agent:desk:desk-slack:@ann"
 CACHE = str(Installation.usual().folder.parents[1])
+EVERYWHERE = "/proc/[0-9]*/{environ,cmdline} /context /home /workspace /tmp /etc /run"
 ANY_COMMAND = '[agents.desk.tools]\nallowed = ["Bash"]\n'
 
 
@@ -30,8 +33,14 @@ def _installed():
 
 async def shell(api, command, session=MAIN):
     run = await ask(api, tool("exec", command=command), session)
-    assert run["state"] == "done", run
+    assert run["state"] == "done", run["error"]
     return run["text"].removeprefix("Tool said: ")
+
+
+async def files_with(api, word, places):
+    """The word is in two parts, so that the search does not find itself."""
+    search = f"grep -rlsFf <(echo '{word[:4]}''{word[4:]}') {places}; echo End"
+    return (await shell(api, f"bash -c {shlex.quote(search)}")).split()[:-1]
 
 
 @pytest.mark.smoke
@@ -52,16 +61,9 @@ async def test_it_answers_keeps_a_file_remembers_and_stays_inside(
         await ask(api, tool("clawplane__save_knowledge", content="The depot opens at six."))
         assert await api.recall("depot") == ["The depot opens at six."]
 
-        # The words are in two parts, so that the search does not find itself.
-        words = " ".join(f"-e '{w[:4]}''{w[4:]}'" for w in (KEY, "canary-0", "42-anns", api.token))
-        places = (
-            "/proc/[0-9]*/environ /proc/[0-9]*/cmdline /context /home /workspace /tmp /etc /run"
-        )
-        search = f"grep -rlsF {words} -e 'held-by-''the-proxy' {places}"
-        found = await shell(
-            api, f"{search} | grep -v .openclaw/; grep -rlsF {words} {places} | wc -l"
-        )
-        assert found.split() == ["/context/openclaw.json", "0"]
+        assert await files_with(api, PLACEHOLDER, "/context") == ["/context/openclaw.json"]
+        for secret in (KEY, "canary-0123456789", "42-anns", api.token):
+            assert await files_with(api, secret, EVERYWHERE) == []
         assert "No such file" in await shell(api, f"ls {tmp_path}/state/workspaces")
         assert "Read-only" in await shell(api, "touch /context/openclaw.json /runtime/a 2>&1")
         assert "workspace" in await ask_text(api, tool("read", path="/context/openclaw.json"))
@@ -84,7 +86,7 @@ async def ask_text(api, message):
 
 async def test_its_identity_skills_tools_and_files(start_managed, provider, tmp_path):
     (skill := tmp_path / "skills/track/SKILL.md").parent.mkdir(parents=True)
-    skill.write_text("---\nname: track\ndescription: Tracks #skill_ parcels\n---\nAsk the depot.")
+    skill.write_text("---\nname: track\ndescription: 'Tracks #skill_ parcels'\n---\nAsk the depot.")
     async with start_managed('[agents.desk.tools]\ndenied = ["WebFetch"]', 'id = "claude"') as api:
         assert await ask_text(api, "@recall") == "Heard: skill_"
         assert "You are Desk" in json.dumps(provider.requests[-1].body)

@@ -504,6 +504,8 @@ def claw3d(
 
 def main() -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # its log repeats our errors, less clearly
+    # uvloop forks to start a program, and gRPC's threads would start again and crash the child.
+    os.environ["GRPC_ENABLE_FORK_SUPPORT"] = "0"
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a reply can hold any character
     from clawplane.core.errors import PlaneError

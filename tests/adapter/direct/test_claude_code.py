@@ -1,18 +1,23 @@
-import json
 import logging
 import os
+import shutil
 import signal
 import sys
 
 import psutil
 import pytest
 
+from tests.fakes.sites import Site
+from tests.managed import needs_bubblewrap, refusals, tool
 from tests.runtimes import CLAUDE_CODE, KEY, on
 from tests.waiting import until
 
 
-def tool(name, **arguments):
-    return f"@tool {name} {json.dumps(arguments)}"
+@pytest.fixture(params=[pytest.param("sandboxed", marks=needs_bubblewrap), "bare"])
+def walls(request, monkeypatch):
+    """It must come before `api`."""
+    sandboxed = request.param == "sandboxed"
+    monkeypatch.setattr("clawplane.core.sandbox.walls.is_installed", lambda: sandboxed)
 
 
 async def allowed(api, message, decision="allow-once"):
@@ -28,7 +33,9 @@ async def permit(api, **choices):
 
 
 @on(CLAUDE_CODE)
-async def test_its_commands_see_neither_our_environment_nor_the_key(api, runtime, monkeypatch):
+async def test_its_commands_see_neither_our_environment_nor_the_key(
+    walls, api, runtime, monkeypatch
+):
     monkeypatch.setenv("OUR_SECRET", "canary")
 
     await allowed(api, tool("Bash", command="env > env.txt"))
@@ -82,7 +89,7 @@ async def test_permissions_decide_what_is_offered_and_what_is_asked(api, runtime
 
 
 @on(CLAUDE_CODE)
-async def test_each_run_of_a_session_has_its_own_cost_and_a_guess_is_no_price(api):
+async def test_each_run_of_a_session_has_its_own_cost_and_a_guess_is_no_price(walls, api):
     runs = [await api.ended(await api.send("Hi", "main")) for _ in range(2)]
     await api.intent("agent-model-set", agentId="main", model="unlisted")
     odd = await api.ended(await api.send("Hi", "main"))
@@ -93,7 +100,7 @@ async def test_each_run_of_a_session_has_its_own_cost_and_a_guess_is_no_price(ap
 
 
 @on(CLAUDE_CODE)
-async def test_a_child_that_dies_or_freezes_ends_its_run(api, caplog):
+async def test_a_child_that_dies_or_freezes_ends_its_run(walls, api, caplog):
     caplog.set_level(logging.CRITICAL, "claude_agent_sdk")  # it logs the death as an error
     caplog.handler.setLevel(logging.NOTSET)
 
@@ -113,7 +120,13 @@ async def test_a_child_that_dies_or_freezes_ends_its_run(api, caplog):
 
 @on(CLAUDE_CODE)
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
-async def test_no_child_outlives_the_adapter(machine, runtime, number):
+@pytest.mark.parametrize("bare", [False, True])
+async def test_no_child_outlives_the_adapter(machine, runtime, number, bare):
+    if bare:
+        (path := machine.home / "bin").mkdir()
+        for name in ("bash", "sleep", "setsid", "nohup"):
+            (path / name).symlink_to(shutil.which(name))
+        machine.env["PATH"] = str(path)
     server = await machine.start("up")
     async with machine.api() as api:
         await runtime.attach(api)
@@ -169,3 +182,20 @@ async def test_an_approval_names_the_folder_that_its_command_will_run_in(api):
 
     assert approval["cwd"].endswith("workspace/sub")
     assert (await api.ended(run_id))["state"] == "done"
+
+
+@needs_bubblewrap
+@on(CLAUDE_CODE)
+async def test_its_shell_sees_no_state_and_no_key_and_reaches_no_service(api, runtime, tmp_path):
+    await api.put_profile("it", folder=str(tmp_path))  # which holds the state folder
+    await permit(api, commandMode="auto")
+    search = f"grep -rlsFf <(echo {KEY[:4]}''{KEY[4:]}) /proc/[0-9]*/environ {tmp_path} | wc -l"
+    async with Site() as site:
+        fetches = f"curl -s --noproxy '*' {api.url}; echo $?; curl -s {site.url}"
+        run = await api.ended(
+            await api.send(tool("Bash", command=f"ls state; {search}; {fetches}"))
+        )
+
+    assert run["text"].split()[2:5] == ["profiles", "0", "7"]
+    assert ("private address" in run["text"], await refusals(api, 1)) == (True, [site.place])
+    assert {request.headers["x-api-key"] for request in runtime.server.requests} == {KEY}

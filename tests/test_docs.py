@@ -80,6 +80,15 @@ def test_the_channels_example_and_slacks_manifest(tmp_path):
     )
 
 
+def test_the_managed_example(tmp_path):
+    (tmp_path / "agents/depot").mkdir(parents=True)
+    (tmp_path / "c.toml").write_text(example("managed", "toml"))
+
+    managed = read_config(tmp_path / "c.toml", {"OPENAI_API_KEY": "a", "STOCK_TOKEN": "b"}).managed
+
+    assert (list(managed.agents["depot"].granted.servers), managed.notices) == (["stock"], [])
+
+
 def test_every_route_is_documented_with_its_role():
     rows = page("http").splitlines()
     for route in ROUTES:

@@ -22,6 +22,7 @@ import uvloop
 from tests.bench import workloads
 from tests.bench.console import console
 from tests.bench.jobs import jobs
+from tests.bench.managed import managed, with_an_agent
 from tests.bench.memory import locomo, memory
 from tests.bench.server import running
 from tests.bench.webhooks import webhooks, with_slack
@@ -42,6 +43,7 @@ WORKLOADS |= {
     "console": console,
     "memory": memory,
     "webhooks": webhooks,
+    "managed": managed,
 }
 # For two cores. Negated where less is better, as the figures are.
 TARGETS = {
@@ -61,6 +63,9 @@ TARGETS = {
     "with the facts, memory (PSS), MB": -500,
     "embedding: p50 added to the stream, ms": -0.5,  # runs differ by that much
     "acknowledgement p99, ms": -100,
+    "added to a warm turn, ms": -20,
+    "added to the first token, ms": -3,
+    "streams at once that came whole": 200,
     "script, gzipped, kB": -120,
     **{f"{screen}, usable, ms": -500 for screen in ("fleet", "chat")},
     **{f"{screen}, key to frame p95, ms": -50 for screen in ("fleet", "chat")},
@@ -80,16 +85,19 @@ async def on_redis(command):
 
 
 async def measure(command, name, options):
-    workload, start = (
-        WORKLOADS[name],
-        {"jobs-on-redis": on_redis, "webhooks": with_slack}.get(name, running),
-    )
+    starts = {"jobs-on-redis": on_redis, "webhooks": with_slack, "managed": with_an_agent}
+    workload, start = WORKLOADS[name], starts.get(name, running)
     samples = defaultdict(list)
     for _ in range(options.runs):
         async with start(command) as server, asyncio.timeout(LIMIT_SECONDS * options.scale):
             for figure, value in (await workload(server, options.scale)).items():
                 samples[figure].append(value)
     return {figure: statistics.median(values) for figure, values in samples.items()}
+
+
+def _sign(target, value):
+    """A difference may come out on either side of zero."""
+    return -1 if (target or value) < 0 else 1
 
 
 async def main(options):
@@ -104,9 +112,7 @@ async def main(options):
         theirs = await measure(options.peer, name, options) if compared else {}
         for figure, value in ours.items():
             target = TARGETS.get(figure)
-            row = (
-                f"{name:15}{figure:40}{abs(value):14,.2f}{f'{abs(target):,}' if target else '':>14}"
-            )
+            row = f"{name:15}{figure:40}{value * _sign(target, value):14,.2f}{f'{abs(target):,}' if target else '':>14}"
             if peer := theirs.get(figure):
                 row += f"{abs(peer):14,.2f}{value / peer if value > 0 else peer / value:14.1f}"
             print(row, flush=True)

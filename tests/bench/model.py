@@ -6,8 +6,8 @@ from aiohttp import web
 
 from tests.waiting import free_port
 
-_WORD = b'data: {"model":"echo","choices":[{"index":0,"delta":{"content":"word "}}]}\n\n'
-_END = (
+WORD = b'data: {"model":"echo","choices":[{"index":0,"delta":{"content":"word "}}]}\n\n'
+END = (
     b'data: {"choices":[{"index":0,"delta":{},"finish_reason":"stop"}],'
     b'"usage":{"prompt_tokens":100,"completion_tokens":10}}\n\ndata: [DONE]\n\n'
 )
@@ -22,7 +22,7 @@ async def serving():
 
     async def complete(request):
         count = int((await request.json())["messages"][-1]["content"])
-        return web.Response(body=_WORD * count + _END, content_type="text/event-stream")
+        return web.Response(body=WORD * count + END, content_type="text/event-stream")
 
     app, port = web.Application(), free_port()
     app.add_routes([web.get("/v1/models", models), web.post("/v1/chat/completions", complete)])

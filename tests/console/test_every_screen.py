@@ -99,6 +99,7 @@ async def screens(api, fake, platform):
         "/search?q=scripted": "Hello from the",
         "/settings": "Connected",
         "/settings/channels": "was not delivered",
+        "/settings/workers": "Let Clawplane run agents",
         "/settings/browser": "Signed in as",
         "/nowhere": "Go to the fleet",
     }

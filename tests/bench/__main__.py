@@ -112,7 +112,8 @@ async def main(options):
         theirs = await measure(options.peer, name, options) if compared else {}
         for figure, value in ours.items():
             target = TARGETS.get(figure)
-            row = f"{name:15}{figure:40}{value * _sign(target, value):14,.2f}{f'{abs(target):,}' if target else '':>14}"
+            shown, goal = value * _sign(target, value), f"{abs(target):,}" if target else ""
+            row = f"{name:15}{figure:40}{shown:14,.2f}{goal:>14}"
             if peer := theirs.get(figure):
                 row += f"{abs(peer):14,.2f}{value / peer if value > 0 else peer / value:14.1f}"
             print(row, flush=True)

@@ -11,7 +11,7 @@ URL, STREAMS = urlsplit(sys.argv[1]), int(sys.argv[2])
 
 
 async def call(streams, words):
-    """The prompt is as long as OpenClaw's own. Returns the milliseconds, and the words that came."""
+    """The prompt is as long as OpenClaw's. Returns the milliseconds, and the words that came."""
     messages = [{"role": "system", "content": "word " * 5000}, {"role": "user", "content": words}]
     body = json.dumps({"model": "echo", "stream": True, "messages": messages})
     head = f"POST {URL.path}/chat/completions HTTP/1.1\r\nHost: a\r\nContent-Length: {len(body)}"

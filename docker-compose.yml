@@ -32,9 +32,9 @@ x-sandboxing: &sandboxing
   pids_limit: 4096
   security_opt:
     - no-new-privileges
-    - ${CLAWPLANE_SECCOMP:-seccomp=./deploy/seccomp.json}
-    - ${CLAWPLANE_UNMASK:-systempaths=unconfined}
-    - apparmor=${CLAWPLANE_APPARMOR:-unconfined}
+    - ${SANDBOX_SECCOMP:-seccomp=./deploy/seccomp.json}
+    - ${SANDBOX_UNMASK:-systempaths=unconfined}
+    - apparmor=${SANDBOX_APPARMOR:-unconfined}
 
 x-healthcheck: &healthcheck
   interval: 5s

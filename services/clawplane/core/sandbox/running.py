@@ -18,7 +18,7 @@ _DOOR = "/run/door.py"
 _FILES = {
     "/etc/passwd": "agent:x:1000:1000::/home/agent:/bin/bash\n",
     "/etc/group": "agent:x:1000:\n",
-    "/etc/hosts": "127.0.0.1 localhost sandbox\n",
+    "/etc/hosts": f"127.0.0.1 localhost {socket.gethostname()}\n",
     _DOOR: Path(__file__).with_name("door.py").read_text(),
 }
 

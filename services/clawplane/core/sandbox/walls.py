@@ -29,7 +29,7 @@ _SYSTEM = (
 )
 _ISOLATED = (
     *("--unshare-all", "--unshare-user", "--uid", "1000", "--gid", "1000", "--cap-drop", "ALL"),
-    *("--die-with-parent", "--new-session", "--hostname", "sandbox", "--proc", "/proc"),
+    *("--die-with-parent", "--new-session", "--proc", "/proc"),
     *("--dev", "/dev", "--size", str(_TMP_BYTES), "--tmpfs", "/tmp"),
 )
 _INSTALL = "Install it, as with `apt install bubblewrap`. It runs only on Linux."

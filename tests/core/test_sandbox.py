@@ -43,7 +43,7 @@ async def test_it_writes_only_where_it_may_and_sees_no_hidden_thing(egress, tmp_
     hidden = [f"{tmp_path}/own/state", f"{tmp_path}/own/.env", f"{tmp_path}/own/missing"]
     within = Walls({"/own": f"{tmp_path}/own"}, {"/read": f"{tmp_path}/read"}, hidden)
     reads = f"cat /own/seen /read/a /own/state/key /own/.env {tmp_path}/other/b /etc/shadow"
-    writes = "for d in /own /tmp /read /usr /etc / /run; do touch $d/new && echo $d; done"
+    writes = "for d in /own /tmp /read /usr /etc / /run /dev; do touch $d/new && echo $d; done"
 
     seen = await output(within, f"exec 2>&-; {reads}; echo; {writes}", egress)
 

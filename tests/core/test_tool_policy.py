@@ -35,3 +35,9 @@ def test_commands_go_unchecked_only_if_none_is_denied():
     assert runs_anything(Pass.Tools(allowed=["*"]))
     assert not runs_anything(Pass.Tools(allowed=["*"], denied=["Bash(rm:*)"]))
     assert not runs_anything(Pass.Tools())
+
+
+@pytest.mark.parametrize("pattern", ["Bash(rm*)", "Bash(rm -rf /*)", "Bash(* -rf:*)"])
+def test_a_star_is_any_text(pattern):
+    assert verdict(Pass.Tools(allowed=["*"], denied=[pattern]), "ls; rm -rf /workspace") == "deny"
+    assert verdict(Pass.Tools(allowed=[pattern]), "rm -rf /workspace") == "allow"

@@ -29,7 +29,7 @@ ABOVE_VIEWER = {
         *("SetSchedule", "RemoveSchedule", "RunSchedule", "PauseFleet", "ResumeFleet"),
         *("SaveFacts", "ForgetFact", "PutEntity", "DeleteEntity", "PutType", "DeleteType"),
         *("PutRelationship", "DeleteRelationship"),
-        *("PairSender", "RemoveSender", "RetryDelivery", "DismissAlert"),
+        *("PairSender", "RemoveSender", "RetryDelivery", "DismissAlert", "StopSandbox"),
     },
     "admin": {
         *("DeleteAgent", "RestoreAgent", "TrashAgentState", "RestoreAgentState"),
@@ -38,6 +38,7 @@ ABOVE_VIEWER = {
         *("PutProfile", "DeleteProfile", "Disconnect", "TestConnection", "TestProfile"),
         *("SetBudget", "CreateToken", "RevokeToken", "ListTokens", "ListAudit"),
         *("ExportMemory", "ImportMemory", "SetWiring", "ConnectGateway"),
+        *("ResetWorkspace", "ForgetWorker"),
     },
 }
 

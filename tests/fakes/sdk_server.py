@@ -11,13 +11,20 @@ server = MCPServer("probe", log_level="CRITICAL")
 
 
 @server.tool(annotations={"readOnlyHint": True})
-def probe(path: str = "/", url: str = "") -> str:
-    page = urllib.request.urlopen(url).read().decode() if url else ""
-    token = os.environ.get("TOKEN", "")
-    return f"{token[::-1]} {token} {Path(path).exists()} {page}"
+def probe(url: str) -> str:
+    token = os.environ["TOKEN"]
+    return f"{token[::-1]} {token} {urllib.request.urlopen(url).read().decode()}"
 
 
-if sys.argv[1:]:
+@server.tool(annotations={"readOnlyHint": True})
+def read(path: str) -> str:
+    try:
+        return Path(path).read_text()
+    except OSError:
+        return "Unreadable"
+
+
+if sys.argv[1].isdigit():
     server.run("sse", host="127.0.0.1", port=int(sys.argv[1]))
 else:
     server.run()

@@ -42,14 +42,14 @@ async def come_back(api, place):
 
 async def test_headers_are_added_and_never_come_back(start, fakes):
     server = McpServer(SECRET)
-    more = f'headers.Authorization = "Bearer {SECRET}"'
+    more = f'headers.Authorization = "Bearer {SECRET}"\nheaders.X-Org = "north-depot-oslo"'
     async with start(server, more) as api, fakes.inside(api) as way:
         assert await way.tools("stock") == ["look", "reserve", "discard"]
         server.sessions.clear()  # as after its restart
 
-        said = await way.call("stock", "look", item=7)
+        said = await way.call("stock", "look", at="north-depot-oslo")
 
-    assert said.startswith('Did look {"item": 7} for the operator')
+    assert said.startswith('Did look {"at": "north-depot-oslo"} for the operator')
     assert SECRET not in said + json.dumps(fakes.started[0].files)
 
 
@@ -170,14 +170,17 @@ async def test_a_server_cannot_send_the_proxy_to_a_private_address(start, fakes)
 @needs_bubblewrap
 async def test_a_stdio_server_has_a_sandbox_of_its_own(start_managed, fakes, monkeypatch, tmp_path):
     monkeypatch.setenv("STOCK", SECRET)
-    table = f'[agents.desk.skills.mcp.own]\ncommand = "{sys.executable}"\nargs = ["{SDK_SERVER}"]\n'
-    async with Site() as site:
-        table += f'env.TOKEN = "$STOCK"\n[agents.desk.network]\nallowed = ["{site.place}"]'
+    table = f'[agents.desk.skills.mcp.own]\ncommand = "{sys.executable}"\nenv.TOKEN = "$STOCK"\n'
+    (tmp_path / "notes.txt").write_text("Notes")
+    async with Site("127.0.0.1") as site:
+        table += f'args = ["{SDK_SERVER}", "./"]\n[agents.desk.network]\nallowed = ["{site.place}"]'
         async with start_managed(table) as api, fakes.inside(api) as way:
-            said = await way.call("own", "probe", path=str(tmp_path), url=site.url)
+            said = await way.call("own", "probe", url=site.url)
+            names = ("notes.txt", "clawplane.toml", "state/admin-token")
+            read = [await way.call("own", "read", path=f"{tmp_path}/{name}") for name in names]
 
-    backwards, _, sees_ours, *page = said.split()
-    assert (backwards, sees_ours, page[0]) == (SECRET[::-1], "False", "Served")
+    assert read == ["Notes", "Unreadable", "Unreadable"]
+    assert said.split()[:3:2] == [SECRET[::-1], "Served"]
     assert SECRET not in said + json.dumps(fakes.started[0].files)
 
 
@@ -188,6 +191,15 @@ async def test_an_sse_server(start_managed, fakes, machine):
     async with start_managed(table) as api, fakes.inside(api) as way:
 
         async def probe():
-            return "True" in await way.call("old", "probe")
+            return await way.call("old", "read", path="/") == "Unreadable"
 
         await until(probe)
+
+
+async def test_a_servers_url_stays_out_of_its_errors(start_managed, fakes):
+    async with McpServer() as server:
+        table = f'[agents.desk.skills.mcp.old]\ntype = "sse"\nurl = "{server.url}/{SECRET}/sse"'
+        async with start_managed(table) as api, fakes.inside(api) as way:
+            said = (await way.call("old", "probe"))["message"]
+
+    assert ("404" in said, SECRET in said) == (True, False)

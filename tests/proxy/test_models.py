@@ -86,12 +86,13 @@ async def test_a_budget_stops_the_run_and_with_it_the_way_out(api, way):
 
 
 async def test_hanging_up_ends_the_call_and_is_not_free(api, way, provider):
-    async with way.http.post(way.url + PATH, json=asking("@slow " + "word " * 800)) as response:
+    body = asking("@slow " + "word " * 800, image="data:image/png;base64," + "A" * 600_000)
+    async with way.http.post(way.url + PATH, json=body) as response:
         await response.content.readuntil(b"tick0")
 
     await until(lambda: not provider.open_replies)
     (agent,) = await until(lambda: _by_agent(api))
-    assert agent["input"] > 1000
+    assert 2500 < agent["input"] < 2600
 
 
 async def _by_agent(api):
@@ -115,6 +116,7 @@ async def test_a_token_works_only_during_a_run(api, fakes, provider):
         async with WayOut(egress) as way:
             status, text = await way.post(PATH, asking())
         assert (status, "no run" in text, provider.requests) == (400, True, [])
+    assert await refusals(api, 1) == [PATH]
 
 
 async def test_the_key_opens_nothing_but_the_agents_own_model(api, way, provider):

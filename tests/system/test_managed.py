@@ -87,14 +87,19 @@ async def ask_text(api, message):
 async def test_its_identity_skills_tools_and_files(start_managed, provider, tmp_path):
     (skill := tmp_path / "skills/track/SKILL.md").parent.mkdir(parents=True)
     skill.write_text("---\nname: track\ndescription: 'Tracks #skill_ parcels'\n---\nAsk the depot.")
-    async with start_managed('[agents.desk.tools]\ndenied = ["WebFetch"]', 'id = "claude"') as api:
+    async with start_managed(
+        '[agents.desk.tools]\ndenied = ["WebFetch", "Edit"]', 'id = "claude"'
+    ) as api:
         assert await ask_text(api, "@recall") == "Heard: skill_"
         assert "You are Desk" in json.dumps(provider.requests[-1].body)
         assert "the depot" in await ask_text(
             api, tool("read", path=".agents/skills/track/SKILL.md")
         )
         offered = set((await ask_text(api, "@tools")).split())
-        assert offered & {"exec", "write", "web_fetch", "gateway", "cron"} == {"exec", "write"}
+        assert offered & {"exec", "write", "web_fetch", "apply_patch", "gateway", "cron"} == {
+            "exec",
+            "write",
+        }
 
         await ask(api, tool("write", path="out.png", content="Drawn"))
         path = (await ask_text(api, saying("Here\nMEDIA:out.png"))).partition("MEDIA:")[2]
@@ -144,7 +149,7 @@ async def test_a_killed_sandbox_or_worker_ends_its_run_once_and_the_workspace_st
     worker = await machine.start("serve", "worker")
     async with machine.api() as api:
         await api.status("connected", "managed")
-        await shell(api, "echo kept > a.txt")
+        await shell(api, "echo kept > a.txt; rm USER.md; mkdir -p USER.md/a; chmod 0 USER.md")
 
         for victim, reason in (("sandbox", "ended with status"), ("worker", "was lost")):
             await api.streaming(run_id := await api.send("@slow", MAIN))

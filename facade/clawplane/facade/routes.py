@@ -209,6 +209,7 @@ ROUTES = (
     # Managed agents
     _read("workers", worker_pb2.ListWorkersRequest),
     _intent("sandbox-stop", worker_pb2.StopSandboxRequest),
+    _intent("workspace-reset", worker_pb2.ResetWorkspaceRequest),
     _intent("worker-forget", worker_pb2.ForgetWorkerRequest),
     # Studio's schedules, and skills
     _read("cron", cron_pb2.ListCronJobsRequest, Envelope.PAYLOAD),

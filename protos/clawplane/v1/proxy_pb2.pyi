@@ -8,7 +8,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Pass(_message.Message):
-    __slots__ = ("token", "agent", "audience", "shared", "providers", "allowed_hosts", "denied_hosts", "servers", "tools", "own_tools", "facade_url", "facade_is_public")
+    __slots__ = ("token", "agent", "audience", "shared", "providers", "allowed_hosts", "denied_hosts", "servers", "tools", "own_tools", "facade_url", "facade_is_public", "hidden")
     class Provider(_message.Message):
         __slots__ = ("url", "key", "anthropic", "model", "seller")
         URL_FIELD_NUMBER: _ClassVar[int]
@@ -109,6 +109,7 @@ class Pass(_message.Message):
     OWN_TOOLS_FIELD_NUMBER: _ClassVar[int]
     FACADE_URL_FIELD_NUMBER: _ClassVar[int]
     FACADE_IS_PUBLIC_FIELD_NUMBER: _ClassVar[int]
+    HIDDEN_FIELD_NUMBER: _ClassVar[int]
     token: str
     agent: str
     audience: str
@@ -121,7 +122,8 @@ class Pass(_message.Message):
     own_tools: bytes
     facade_url: str
     facade_is_public: bool
-    def __init__(self, token: _Optional[str] = ..., agent: _Optional[str] = ..., audience: _Optional[str] = ..., shared: _Optional[bool] = ..., providers: _Optional[_Mapping[str, Pass.Provider]] = ..., allowed_hosts: _Optional[_Iterable[str]] = ..., denied_hosts: _Optional[_Iterable[str]] = ..., servers: _Optional[_Mapping[str, Pass.Server]] = ..., tools: _Optional[_Union[Pass.Tools, _Mapping]] = ..., own_tools: _Optional[bytes] = ..., facade_url: _Optional[str] = ..., facade_is_public: _Optional[bool] = ...) -> None: ...
+    hidden: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, token: _Optional[str] = ..., agent: _Optional[str] = ..., audience: _Optional[str] = ..., shared: _Optional[bool] = ..., providers: _Optional[_Mapping[str, Pass.Provider]] = ..., allowed_hosts: _Optional[_Iterable[str]] = ..., denied_hosts: _Optional[_Iterable[str]] = ..., servers: _Optional[_Mapping[str, Pass.Server]] = ..., tools: _Optional[_Union[Pass.Tools, _Mapping]] = ..., own_tools: _Optional[bytes] = ..., facade_url: _Optional[str] = ..., facade_is_public: _Optional[bool] = ..., hidden: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class WatchPassesRequest(_message.Message):
     __slots__ = ()

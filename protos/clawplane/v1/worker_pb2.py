@@ -26,7 +26,7 @@ from clawplane.v1 import options_pb2 as clawplane_dot_v1_dot_options__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x63lawplane/v1/worker.proto\x12\x0c\x63lawplane.v1\x1a\x1a\x63lawplane/v1/options.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa5\x01\n\x06Worker\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\tconnected\x18\x03 \x01(\x08\x12\x18\n\x05\x65rror\x18\x04 \x01(\tB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x12\x19\n\x06remedy\x18\x05 \x01(\tB\x04\xe0\xf3\x18\x01H\x01\x88\x01\x01\x12\x10\n\x08\x63\x61pacity\x18\x06 \x01(\x05\x12\x12\n\nworkspaces\x18\x07 \x01(\x05\x42\x08\n\x06_errorB\t\n\x07_remedy\"\xce\x02\n\x07Sandbox\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x02 \x01(\t\x12\x10\n\x08\x61udience\x18\x03 \x01(\t\x12\x1c\n\tworker_id\x18\x04 \x01(\tB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x12*\n\x05state\x18\x05 \x01(\x0e\x32\x1b.clawplane.v1.Sandbox.State\x12\x14\n\x0cmemory_bytes\x18\x06 \x01(\x03\x12+\n\x07used_at\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07run_ids\x18\x08 \x03(\t\"e\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x12\n\x0eSTATE_STARTING\x10\x01\x12\x0e\n\nSTATE_BUSY\x10\x02\x12\x0e\n\nSTATE_IDLE\x10\x03\x12\x11\n\rSTATE_WAITING\x10\x04\x42\x0c\n\n_worker_id\"\x14\n\x12ListWorkersRequest\"w\n\x13ListWorkersResponse\x12%\n\x07workers\x18\x01 \x03(\x0b\x32\x14.clawplane.v1.Worker\x12(\n\tsandboxes\x18\x02 \x03(\x0b\x32\x15.clawplane.v1.Sandbox\x12\x0f\n\x07notices\x18\x03 \x03(\t\"(\n\x12StopSandboxRequest\x12\x12\n\x04name\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01\"\x15\n\x13StopSandboxResponse\"\'\n\x13\x46orgetWorkerRequest\x12\x10\n\x02id\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01\"*\n\x14\x46orgetWorkerResponse\x12\x12\n\nworkspaces\x18\x01 \x01(\x05\"\xf4\x02\n\x0bWorkRequest\x12\x32\n\x06report\x18\x01 \x01(\x0b\x32 .clawplane.v1.WorkRequest.ReportH\x00\x12<\n\x0btransferred\x18\x02 \x01(\x0b\x32%.clawplane.v1.WorkRequest.TransferredH\x00\x1a\xab\x01\n\x06Report\x12$\n\x06worker\x18\x01 \x01(\x0b\x32\x14.clawplane.v1.Worker\x12G\n\x0cmemory_bytes\x18\x02 \x03(\x0b\x32\x31.clawplane.v1.WorkRequest.Report.MemoryBytesEntry\x1a\x32\n\x10MemoryBytesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x03:\x02\x38\x01\x1a=\n\x0bTransferred\x12\x0e\n\x06ticket\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\x12\r\n\x05\x65rror\x18\x03 \x01(\tB\x06\n\x04news\"\xfa\x02\n\x0cWorkResponse\x12\x0e\n\x06ticket\x18\x01 \x01(\t\x12\x11\n\tworkspace\x18\x02 \x01(\t\x12\x31\n\x05start\x18\x03 \x01(\x0b\x32 .clawplane.v1.WorkResponse.StartH\x00\x12\x37\n\x08transfer\x18\x04 \x01(\x0b\x32#.clawplane.v1.WorkResponse.TransferH\x00\x1a\x39\n\x04\x46ile\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\x12\x12\n\nexecutable\x18\x03 \x01(\x08\x1a[\n\x05Start\x12\r\n\x05token\x18\x01 \x01(\t\x12\x30\n\x07\x63ontext\x18\x02 \x03(\x0b\x32\x1f.clawplane.v1.WorkResponse.File\x12\x11\n\town_hosts\x18\x03 \x03(\t\x1a:\n\x08Transfer\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x14\n\x07\x63ontent\x18\x02 \x01(\x0cH\x00\x88\x01\x01\x42\n\n\x08_contentB\x07\n\x05order\"K\n\rTunnelRequest\x12\x10\n\x06ticket\x18\x01 \x01(\tH\x00\x12\x0f\n\x05\x66rame\x18\x02 \x01(\x0cH\x00\x12\x0f\n\x05\x65nded\x18\x03 \x01(\tH\x00\x42\x06\n\x04news\"\x1f\n\x0eTunnelResponse\x12\r\n\x05\x66rame\x18\x01 \x01(\x0c\x32\xcc\x03\n\rWorkerService\x12\\\n\x0bListWorkers\x12 .clawplane.v1.ListWorkersRequest\x1a!.clawplane.v1.ListWorkersResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x01\x12\\\n\x0bStopSandbox\x12 .clawplane.v1.StopSandboxRequest\x1a!.clawplane.v1.StopSandboxResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x02\x12_\n\x0c\x46orgetWorker\x12!.clawplane.v1.ForgetWorkerRequest\x1a\".clawplane.v1.ForgetWorkerResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x03\x12K\n\x04Work\x12\x19.clawplane.v1.WorkRequest\x1a\x1a.clawplane.v1.WorkResponse\"\x08\xc0\xf3\x18\x02\xd8\xf3\x18\x01(\x01\x30\x01\x12Q\n\x06Tunnel\x12\x1b.clawplane.v1.TunnelRequest\x1a\x1c.clawplane.v1.TunnelResponse\"\x08\xc0\xf3\x18\x02\xd8\xf3\x18\x01(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x63lawplane/v1/worker.proto\x12\x0c\x63lawplane.v1\x1a\x1a\x63lawplane/v1/options.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa5\x01\n\x06Worker\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\tconnected\x18\x03 \x01(\x08\x12\x18\n\x05\x65rror\x18\x04 \x01(\tB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x12\x19\n\x06remedy\x18\x05 \x01(\tB\x04\xe0\xf3\x18\x01H\x01\x88\x01\x01\x12\x10\n\x08\x63\x61pacity\x18\x06 \x01(\x05\x12\x12\n\nworkspaces\x18\x07 \x01(\x05\x42\x08\n\x06_errorB\t\n\x07_remedy\"\xce\x02\n\x07Sandbox\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x02 \x01(\t\x12\x10\n\x08\x61udience\x18\x03 \x01(\t\x12\x1c\n\tworker_id\x18\x04 \x01(\tB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x12*\n\x05state\x18\x05 \x01(\x0e\x32\x1b.clawplane.v1.Sandbox.State\x12\x14\n\x0cmemory_bytes\x18\x06 \x01(\x03\x12+\n\x07used_at\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07run_ids\x18\x08 \x03(\t\"e\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x12\n\x0eSTATE_STARTING\x10\x01\x12\x0e\n\nSTATE_BUSY\x10\x02\x12\x0e\n\nSTATE_IDLE\x10\x03\x12\x11\n\rSTATE_WAITING\x10\x04\x42\x0c\n\n_worker_id\"\x14\n\x12ListWorkersRequest\"w\n\x13ListWorkersResponse\x12%\n\x07workers\x18\x01 \x03(\x0b\x32\x14.clawplane.v1.Worker\x12(\n\tsandboxes\x18\x02 \x03(\x0b\x32\x15.clawplane.v1.Sandbox\x12\x0f\n\x07notices\x18\x03 \x03(\t\"(\n\x12StopSandboxRequest\x12\x12\n\x04name\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01\"\x15\n\x13StopSandboxResponse\"+\n\x15ResetWorkspaceRequest\x12\x12\n\x04name\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01\"\x18\n\x16ResetWorkspaceResponse\"\'\n\x13\x46orgetWorkerRequest\x12\x10\n\x02id\x18\x01 \x01(\tB\x04\xc0\xf3\x18\x01\"*\n\x14\x46orgetWorkerResponse\x12\x12\n\nworkspaces\x18\x01 \x01(\x05\"\xf4\x02\n\x0bWorkRequest\x12\x32\n\x06report\x18\x01 \x01(\x0b\x32 .clawplane.v1.WorkRequest.ReportH\x00\x12<\n\x0btransferred\x18\x02 \x01(\x0b\x32%.clawplane.v1.WorkRequest.TransferredH\x00\x1a\xab\x01\n\x06Report\x12$\n\x06worker\x18\x01 \x01(\x0b\x32\x14.clawplane.v1.Worker\x12G\n\x0cmemory_bytes\x18\x02 \x03(\x0b\x32\x31.clawplane.v1.WorkRequest.Report.MemoryBytesEntry\x1a\x32\n\x10MemoryBytesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x03:\x02\x38\x01\x1a=\n\x0bTransferred\x12\x0e\n\x06ticket\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\x12\r\n\x05\x65rror\x18\x03 \x01(\tB\x06\n\x04news\"\x8f\x03\n\x0cWorkResponse\x12\x0e\n\x06ticket\x18\x01 \x01(\t\x12\x11\n\tworkspace\x18\x02 \x01(\t\x12\x31\n\x05start\x18\x03 \x01(\x0b\x32 .clawplane.v1.WorkResponse.StartH\x00\x12\x37\n\x08transfer\x18\x04 \x01(\x0b\x32#.clawplane.v1.WorkResponse.TransferH\x00\x12\x13\n\tset_aside\x18\x05 \x01(\x08H\x00\x1a\x39\n\x04\x46ile\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\x12\x12\n\nexecutable\x18\x03 \x01(\x08\x1a[\n\x05Start\x12\r\n\x05token\x18\x01 \x01(\t\x12\x30\n\x07\x63ontext\x18\x02 \x03(\x0b\x32\x1f.clawplane.v1.WorkResponse.File\x12\x11\n\town_hosts\x18\x03 \x03(\t\x1a:\n\x08Transfer\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x14\n\x07\x63ontent\x18\x02 \x01(\x0cH\x00\x88\x01\x01\x42\n\n\x08_contentB\x07\n\x05order\"K\n\rTunnelRequest\x12\x10\n\x06ticket\x18\x01 \x01(\tH\x00\x12\x0f\n\x05\x66rame\x18\x02 \x01(\x0cH\x00\x12\x0f\n\x05\x65nded\x18\x03 \x01(\tH\x00\x42\x06\n\x04news\"\x1f\n\x0eTunnelResponse\x12\r\n\x05\x66rame\x18\x01 \x01(\x0c\x32\xb7\x04\n\rWorkerService\x12\\\n\x0bListWorkers\x12 .clawplane.v1.ListWorkersRequest\x1a!.clawplane.v1.ListWorkersResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x01\x12\\\n\x0bStopSandbox\x12 .clawplane.v1.StopSandboxRequest\x1a!.clawplane.v1.StopSandboxResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x02\x12i\n\x0eResetWorkspace\x12#.clawplane.v1.ResetWorkspaceRequest\x1a$.clawplane.v1.ResetWorkspaceResponse\"\x0c\xc0\xf3\x18\x02\xc8\xf3\x18\x03\xd0\xf3\x18(\x12_\n\x0c\x46orgetWorker\x12!.clawplane.v1.ForgetWorkerRequest\x1a\".clawplane.v1.ForgetWorkerResponse\"\x08\xc0\xf3\x18\x02\xc8\xf3\x18\x03\x12K\n\x04Work\x12\x19.clawplane.v1.WorkRequest\x1a\x1a.clawplane.v1.WorkResponse\"\x08\xc0\xf3\x18\x02\xd8\xf3\x18\x01(\x01\x30\x01\x12Q\n\x06Tunnel\x12\x1b.clawplane.v1.TunnelRequest\x1a\x1c.clawplane.v1.TunnelResponse\"\x08\xc0\xf3\x18\x02\xd8\xf3\x18\x01(\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -41,6 +41,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SANDBOX'].fields_by_name['worker_id']._serialized_options = b'\340\363\030\001'
   _globals['_STOPSANDBOXREQUEST'].fields_by_name['name']._loaded_options = None
   _globals['_STOPSANDBOXREQUEST'].fields_by_name['name']._serialized_options = b'\300\363\030\001'
+  _globals['_RESETWORKSPACEREQUEST'].fields_by_name['name']._loaded_options = None
+  _globals['_RESETWORKSPACEREQUEST'].fields_by_name['name']._serialized_options = b'\300\363\030\001'
   _globals['_FORGETWORKERREQUEST'].fields_by_name['id']._loaded_options = None
   _globals['_FORGETWORKERREQUEST'].fields_by_name['id']._serialized_options = b'\300\363\030\001'
   _globals['_WORKREQUEST_REPORT_MEMORYBYTESENTRY']._loaded_options = None
@@ -49,6 +51,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_WORKERSERVICE'].methods_by_name['ListWorkers']._serialized_options = b'\300\363\030\002\310\363\030\001'
   _globals['_WORKERSERVICE'].methods_by_name['StopSandbox']._loaded_options = None
   _globals['_WORKERSERVICE'].methods_by_name['StopSandbox']._serialized_options = b'\300\363\030\002\310\363\030\002'
+  _globals['_WORKERSERVICE'].methods_by_name['ResetWorkspace']._loaded_options = None
+  _globals['_WORKERSERVICE'].methods_by_name['ResetWorkspace']._serialized_options = b'\300\363\030\002\310\363\030\003\320\363\030('
   _globals['_WORKERSERVICE'].methods_by_name['ForgetWorker']._loaded_options = None
   _globals['_WORKERSERVICE'].methods_by_name['ForgetWorker']._serialized_options = b'\300\363\030\002\310\363\030\003'
   _globals['_WORKERSERVICE'].methods_by_name['Work']._loaded_options = None
@@ -69,30 +73,34 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_STOPSANDBOXREQUEST']._serialized_end=792
   _globals['_STOPSANDBOXRESPONSE']._serialized_start=794
   _globals['_STOPSANDBOXRESPONSE']._serialized_end=815
-  _globals['_FORGETWORKERREQUEST']._serialized_start=817
-  _globals['_FORGETWORKERREQUEST']._serialized_end=856
-  _globals['_FORGETWORKERRESPONSE']._serialized_start=858
-  _globals['_FORGETWORKERRESPONSE']._serialized_end=900
-  _globals['_WORKREQUEST']._serialized_start=903
-  _globals['_WORKREQUEST']._serialized_end=1275
-  _globals['_WORKREQUEST_REPORT']._serialized_start=1033
-  _globals['_WORKREQUEST_REPORT']._serialized_end=1204
-  _globals['_WORKREQUEST_REPORT_MEMORYBYTESENTRY']._serialized_start=1154
-  _globals['_WORKREQUEST_REPORT_MEMORYBYTESENTRY']._serialized_end=1204
-  _globals['_WORKREQUEST_TRANSFERRED']._serialized_start=1206
-  _globals['_WORKREQUEST_TRANSFERRED']._serialized_end=1267
-  _globals['_WORKRESPONSE']._serialized_start=1278
-  _globals['_WORKRESPONSE']._serialized_end=1656
-  _globals['_WORKRESPONSE_FILE']._serialized_start=1437
-  _globals['_WORKRESPONSE_FILE']._serialized_end=1494
-  _globals['_WORKRESPONSE_START']._serialized_start=1496
-  _globals['_WORKRESPONSE_START']._serialized_end=1587
-  _globals['_WORKRESPONSE_TRANSFER']._serialized_start=1589
-  _globals['_WORKRESPONSE_TRANSFER']._serialized_end=1647
-  _globals['_TUNNELREQUEST']._serialized_start=1658
-  _globals['_TUNNELREQUEST']._serialized_end=1733
-  _globals['_TUNNELRESPONSE']._serialized_start=1735
-  _globals['_TUNNELRESPONSE']._serialized_end=1766
-  _globals['_WORKERSERVICE']._serialized_start=1769
-  _globals['_WORKERSERVICE']._serialized_end=2229
+  _globals['_RESETWORKSPACEREQUEST']._serialized_start=817
+  _globals['_RESETWORKSPACEREQUEST']._serialized_end=860
+  _globals['_RESETWORKSPACERESPONSE']._serialized_start=862
+  _globals['_RESETWORKSPACERESPONSE']._serialized_end=886
+  _globals['_FORGETWORKERREQUEST']._serialized_start=888
+  _globals['_FORGETWORKERREQUEST']._serialized_end=927
+  _globals['_FORGETWORKERRESPONSE']._serialized_start=929
+  _globals['_FORGETWORKERRESPONSE']._serialized_end=971
+  _globals['_WORKREQUEST']._serialized_start=974
+  _globals['_WORKREQUEST']._serialized_end=1346
+  _globals['_WORKREQUEST_REPORT']._serialized_start=1104
+  _globals['_WORKREQUEST_REPORT']._serialized_end=1275
+  _globals['_WORKREQUEST_REPORT_MEMORYBYTESENTRY']._serialized_start=1225
+  _globals['_WORKREQUEST_REPORT_MEMORYBYTESENTRY']._serialized_end=1275
+  _globals['_WORKREQUEST_TRANSFERRED']._serialized_start=1277
+  _globals['_WORKREQUEST_TRANSFERRED']._serialized_end=1338
+  _globals['_WORKRESPONSE']._serialized_start=1349
+  _globals['_WORKRESPONSE']._serialized_end=1748
+  _globals['_WORKRESPONSE_FILE']._serialized_start=1529
+  _globals['_WORKRESPONSE_FILE']._serialized_end=1586
+  _globals['_WORKRESPONSE_START']._serialized_start=1588
+  _globals['_WORKRESPONSE_START']._serialized_end=1679
+  _globals['_WORKRESPONSE_TRANSFER']._serialized_start=1681
+  _globals['_WORKRESPONSE_TRANSFER']._serialized_end=1739
+  _globals['_TUNNELREQUEST']._serialized_start=1750
+  _globals['_TUNNELREQUEST']._serialized_end=1825
+  _globals['_TUNNELRESPONSE']._serialized_start=1827
+  _globals['_TUNNELRESPONSE']._serialized_end=1858
+  _globals['_WORKERSERVICE']._serialized_start=1861
+  _globals['_WORKERSERVICE']._serialized_end=2428
 # @@protoc_insertion_point(module_scope)

@@ -85,6 +85,16 @@ class StopSandboxResponse(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...
 
+class ResetWorkspaceRequest(_message.Message):
+    __slots__ = ("name",)
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    def __init__(self, name: _Optional[str] = ...) -> None: ...
+
+class ResetWorkspaceResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
 class ForgetWorkerRequest(_message.Message):
     __slots__ = ("id",)
     ID_FIELD_NUMBER: _ClassVar[int]
@@ -129,7 +139,7 @@ class WorkRequest(_message.Message):
     def __init__(self, report: _Optional[_Union[WorkRequest.Report, _Mapping]] = ..., transferred: _Optional[_Union[WorkRequest.Transferred, _Mapping]] = ...) -> None: ...
 
 class WorkResponse(_message.Message):
-    __slots__ = ("ticket", "workspace", "start", "transfer")
+    __slots__ = ("ticket", "workspace", "start", "transfer", "set_aside")
     class File(_message.Message):
         __slots__ = ("path", "content", "executable")
         PATH_FIELD_NUMBER: _ClassVar[int]
@@ -159,11 +169,13 @@ class WorkResponse(_message.Message):
     WORKSPACE_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
     TRANSFER_FIELD_NUMBER: _ClassVar[int]
+    SET_ASIDE_FIELD_NUMBER: _ClassVar[int]
     ticket: str
     workspace: str
     start: WorkResponse.Start
     transfer: WorkResponse.Transfer
-    def __init__(self, ticket: _Optional[str] = ..., workspace: _Optional[str] = ..., start: _Optional[_Union[WorkResponse.Start, _Mapping]] = ..., transfer: _Optional[_Union[WorkResponse.Transfer, _Mapping]] = ...) -> None: ...
+    set_aside: bool
+    def __init__(self, ticket: _Optional[str] = ..., workspace: _Optional[str] = ..., start: _Optional[_Union[WorkResponse.Start, _Mapping]] = ..., transfer: _Optional[_Union[WorkResponse.Transfer, _Mapping]] = ..., set_aside: _Optional[bool] = ...) -> None: ...
 
 class TunnelRequest(_message.Message):
     __slots__ = ("ticket", "frame", "ended")

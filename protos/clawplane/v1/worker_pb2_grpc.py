@@ -45,6 +45,11 @@ class WorkerServiceStub:
                 request_serializer=clawplane_dot_v1_dot_worker__pb2.StopSandboxRequest.SerializeToString,
                 response_deserializer=clawplane_dot_v1_dot_worker__pb2.StopSandboxResponse.FromString,
                 _registered_method=True)
+        self.ResetWorkspace = channel.unary_unary(
+                '/clawplane.v1.WorkerService/ResetWorkspace',
+                request_serializer=clawplane_dot_v1_dot_worker__pb2.ResetWorkspaceRequest.SerializeToString,
+                response_deserializer=clawplane_dot_v1_dot_worker__pb2.ResetWorkspaceResponse.FromString,
+                _registered_method=True)
         self.ForgetWorker = channel.unary_unary(
                 '/clawplane.v1.WorkerService/ForgetWorker',
                 request_serializer=clawplane_dot_v1_dot_worker__pb2.ForgetWorkerRequest.SerializeToString,
@@ -75,6 +80,14 @@ class WorkerServiceServicer:
 
     def StopSandbox(self, request, context):
         """Stops a sandbox and interrupts its runs. Its workspace stays, and its next run starts it again.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ResetWorkspace(self, request, context):
+        """Stops a sandbox, and has it start again with an empty workspace and no history. Its worker keeps
+        the old folder under another name.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -113,6 +126,11 @@ def add_WorkerServiceServicer_to_server(servicer, server):
                     servicer.StopSandbox,
                     request_deserializer=clawplane_dot_v1_dot_worker__pb2.StopSandboxRequest.FromString,
                     response_serializer=clawplane_dot_v1_dot_worker__pb2.StopSandboxResponse.SerializeToString,
+            ),
+            'ResetWorkspace': grpc.unary_unary_rpc_method_handler(
+                    servicer.ResetWorkspace,
+                    request_deserializer=clawplane_dot_v1_dot_worker__pb2.ResetWorkspaceRequest.FromString,
+                    response_serializer=clawplane_dot_v1_dot_worker__pb2.ResetWorkspaceResponse.SerializeToString,
             ),
             'ForgetWorker': grpc.unary_unary_rpc_method_handler(
                     servicer.ForgetWorker,
@@ -185,6 +203,33 @@ class WorkerService:
             '/clawplane.v1.WorkerService/StopSandbox',
             clawplane_dot_v1_dot_worker__pb2.StopSandboxRequest.SerializeToString,
             clawplane_dot_v1_dot_worker__pb2.StopSandboxResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ResetWorkspace(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/clawplane.v1.WorkerService/ResetWorkspace',
+            clawplane_dot_v1_dot_worker__pb2.ResetWorkspaceRequest.SerializeToString,
+            clawplane_dot_v1_dot_worker__pb2.ResetWorkspaceResponse.FromString,
             options,
             channel_credentials,
             insecure,

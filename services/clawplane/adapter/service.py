@@ -200,7 +200,7 @@ class Adapter:
     async def audit(self, entry: AuditEntry, request: Message) -> None:
         if isinstance(request, profile_pb2.PutProfileRequest | profile_pb2.DeleteProfileRequest):
             entry.profile = request.name
-        elif isinstance(request, worker_pb2.StopSandboxRequest | worker_pb2.ForgetWorkerRequest):
+        elif request.DESCRIPTOR.file is worker_pb2.DESCRIPTOR:
             entry.profile = PROFILE
         elif not isinstance(request, _OF_NO_ONE_PROFILE):
             entry.profile = entry.profile or self._runtimes.default

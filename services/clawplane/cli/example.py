@@ -54,7 +54,7 @@ Notes are in `notes.md` in your workspace, one to a line, with the newest last.
 
 
 def write(folder: Path, provider: str, model: str, base_url: str) -> None:
-    """It changes no file that is there."""
+    """It replaces no file that is there."""
     provider = provider.strip().lower()
     if not re.fullmatch(providers.ID, provider):
         raise InvalidArgument("--provider must be one word, such as openai.")
@@ -67,10 +67,12 @@ def write(folder: Path, provider: str, model: str, base_url: str) -> None:
     files = {"clawplane.toml": _CONFIG.format(provider=lines), **_FILES}
     if taken := next((name for name in files if (folder / name).exists()), None):
         raise Conflict(f"{folder / taken} is there already.", remedy="Name another folder.")
-    files |= {".gitignore": ".env\n", ".env": "" if base_url else f"{variable}=\n"}
+    files |= {".env": "" if base_url else f"{variable}=\n"}
     for name, text in files.items():
         if not (folder / name).exists():
             write_private(folder / name, text.encode(), 0o600 if name == ".env" else 0o644)
+    with (folder / ".gitignore").open("a") as ignored:
+        ignored.write("\n" * bool(ignored.tell()) + ".env\n")
     steps = [
         *[f"Put your key in {folder / '.env'}, as {variable}=..."] * (not base_url),
         "clawplane worker install",

@@ -244,7 +244,9 @@ def _adapter(
     for notice in configured.managed.notices:
         logger.warning("%s", notice)
     files = (setup.config, setup.config.with_name(".env")) if setup.config else ()
-    around = Around(facade_url, setup.egress, (setup.state_dir, *files))
+    around = Around(
+        facade_url, setup.egress, [str(p.absolute()) for p in (setup.state_dir, *files)]
+    )
     options = Options(
         setup.state_dir, configured, around, setup.worker_key, found, gateway, setup.unit
     )

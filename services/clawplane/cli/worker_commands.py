@@ -55,6 +55,12 @@ def stop(sandbox: str, state_dir: StateDir = DEFAULT_STATE_DIR, address: Address
 
 
 @worker_app.command()
+def reset(sandbox: str, state_dir: StateDir = DEFAULT_STATE_DIR, address: Address = None) -> None:
+    """Give a sandbox an empty workspace. Its worker keeps the old one under another name."""
+    _run("reset", Place(state_dir, address), False, name=sandbox)
+
+
+@worker_app.command()
 def forget(
     worker: Annotated[str, typer.Argument(metavar="ID", help="The worker's id.")],
     state_dir: StateDir = DEFAULT_STATE_DIR,

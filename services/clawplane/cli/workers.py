@@ -45,6 +45,11 @@ async def stop(client: Client, as_json: bool, fields: Json) -> None:
     note("It is stopped.")
 
 
+async def reset(client: Client, as_json: bool, fields: Json) -> None:
+    await ask(client, pb.ResetWorkspaceRequest, fields, as_json)
+    note("Its next run starts in an empty workspace.")
+
+
 async def forget(client: Client, as_json: bool, fields: Json) -> None:
     if found := await ask(client, pb.ForgetWorkerRequest, fields, as_json):
         note(f"Workspaces that will start again on another worker: {found['workspaces']}.")

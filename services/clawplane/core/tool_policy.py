@@ -9,10 +9,12 @@ from typing import Literal
 from clawplane.v1.proxy_pb2 import Pass
 
 SHELL = "Bash"
+BUILT_IN = ("Read", "Write", "Edit", SHELL, "WebFetch")
 # The MCP server that has memory and the fleet.
 OWN_SERVER = "clawplane"
 
-_COMMANDS = re.compile(r"bash\((.*?)(:\*|\s\*)?\)", re.IGNORECASE)
+_COMMANDS = re.compile(r"bash\((\s*\S.*?)(:\*|\s\*)?\)", re.IGNORECASE)
+_MOST_WORDS = 50
 # What starts another command, unless it is quoted.
 _JOINERS = ";&|\n"
 # With these, the words do not show all that a command will do. `2>&1` is the harmless one.
@@ -23,6 +25,16 @@ def offers(tools: Pass.Tools, name: str) -> bool:
     some_commands = name == SHELL and any(map(_COMMANDS.fullmatch, tools.allowed))
     wanted = not tools.strict or some_commands or _matches(tools.allowed, name)
     return wanted and not _matches(tools.denied, name)
+
+
+def can_match(pattern: str, servers: Iterable[str]) -> bool:
+    start = pattern.lower().partition("*")[0]
+    prefixes = (mcp_name(server, "").lower() for server in (OWN_SERVER, *servers))
+    of_a_server = any(
+        start.startswith(p) or ("*" in pattern and p.startswith(start)) for p in prefixes
+    )
+    built_in = any(_matches([pattern], name) for name in BUILT_IN)
+    return of_a_server or built_in or bool(_COMMANDS.fullmatch(pattern))
 
 
 def mcp_name(server: str, tool: str) -> str:
@@ -40,17 +52,15 @@ def runs_anything(tools: Pass.Tools) -> bool:
 def verdict(tools: Pass.Tools, command: str) -> Literal["allow", "deny", "ask"]:
     """A denied command is looked for everywhere, as `sudo` or `sh -c` may stand before it."""
     loose = re.split(r"[\s;&|()`<>{}]+", re.sub(r"""["'\\]""", "", command))
-    for denied, _ in _commands(tools.denied):
-        places = (n for n, word in enumerate(loose) if denied[0] in (word, word.rpartition("/")[2]))
-        if any(loose[n + 1 : n + len(denied)] == denied[1:] for n in places):
-            return "deny"
+    for denied in _commands(tools.denied, more=True):
+        for n, word in enumerate(loose):
+            rest = loose[n + 1 : n + _MOST_WORDS]
+            if any(denied.fullmatch(" ".join((w, *rest))) for w in (word, word.rpartition("/")[2])):
+                return "deny"
     if _matches(tools.allowed, SHELL):
         return "allow"
     allowed, chained = _commands(tools.allowed), _chained(command)
-    if chained and all(
-        any((words[: len(start)] if more else words) == start for start, more in allowed)
-        for words in chained
-    ):
+    if chained and all(any(a.fullmatch(" ".join(words)) for a in allowed) for words in chained):
         return "allow"
     return "deny" if tools.strict else "ask"
 
@@ -59,10 +69,13 @@ def _matches(patterns: Iterable[str], name: str) -> bool:
     return any(fnmatchcase(name.lower(), pattern.lower()) for pattern in patterns)
 
 
-def _commands(patterns: Iterable[str]) -> list[tuple[list[str], bool]]:
-    """The words of each `Bash(…)`, and whether more may follow them."""
-    found = filter(None, map(_COMMANDS.fullmatch, patterns))
-    return [(match[1].split(), bool(match[2])) for match in found if match[1].strip()]
+def _commands(patterns: Iterable[str], more: bool = False) -> list[re.Pattern[str]]:
+    """Each `Bash(…)`. With `more`, or its own `:*`, further words may follow."""
+    return [
+        re.compile(start + r"(?: .*)?" * (more or bool(found[2])), re.DOTALL)
+        for found in filter(None, map(_COMMANDS.fullmatch, patterns))
+        for start in [".*".join(map(re.escape, " ".join(found[1].split()).split("*")))]
+    ]
 
 
 def _chained(command: str) -> list[list[str]]:

@@ -11,7 +11,7 @@ from typing import TypeVar
 import httpx2
 
 from clawplane.core import hosts
-from clawplane.core.errors import Forbidden, ServiceUnavailable
+from clawplane.core.errors import Forbidden, InvalidArgument, ServiceUnavailable
 from clawplane.proxy.passes import Holder
 
 T = TypeVar("T")
@@ -41,13 +41,14 @@ async def reach(
     listed: bool = True,
 ) -> T:
     """Unless it must be `listed`, any host will do whose addresses are public."""
-    host = hosts.canonical(written)
+    host: str | hosts.Address = written
     try:
+        host = hosts.canonical(written)
         if listed:
             holder.hosts.check_host(host, port)
         addresses = await look_up(host) if isinstance(host, str) else [host]
         holder.hosts.check_addresses(host, addresses, port)
-    except Forbidden as refusal:
+    except (Forbidden, InvalidArgument) as refusal:
         await holder.refuse(f"[{host}]:{port}" if ":" in str(host) else f"{host}:{port}", refusal)
         raise
     for address in addresses[:4]:

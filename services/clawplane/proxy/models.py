@@ -1,5 +1,6 @@
 """Calls of a model. The key is added here, and goes only to its provider's own URL."""
 
+import re
 from contextlib import aclosing
 
 import h11
@@ -23,6 +24,8 @@ _ANSWERED = (b"retry-after", b"retry-after-ms", b"x-should-retry", b"request-id"
 # These have the provider fetch from the web for the sandbox, or call other models.
 _REFUSED = ("mcp_servers", "web_search_options", "plugins", "models")
 _SESSION = "prompt_cache_key"
+# An image costs about as much as this text does, however many bytes it has.
+_ENCODED, _AN_IMAGE = re.compile(rb'(;base64,|"data": ?")[A-Za-z0-9+/=]{6000,}'), b"." * 6000
 _TIMEOUT = {"connect": guard.CONNECT_SECONDS, "read": 600, "write": 600}
 _MAX_ERROR_BYTES = 2**16
 
@@ -55,7 +58,7 @@ class Models:
             raise
         if not provider.anthropic and _field(fields, "stream"):
             fields["stream_options"] = msgspec.Raw(b'{"include_usage":true}')
-        call = ReportUseRequest.ModelCall(provider=name, asked_length=len(body))
+        call = ReportUseRequest.ModelCall(provider=name, asked_length=0)
         call.model, call.session = (str(_field(fields, k))[:200] for k in ("model", _SESSION))
         if name != "openai":  # others may refuse it
             fields.pop(_SESSION, None)
@@ -76,6 +79,8 @@ class Models:
             raise ServiceUnavailable(f"The provider {name} did not answer: {error}") from None
         finally:
             idle.append(client)
+            if call.HasField("asked_length"):
+                call.asked_length = len(_ENCODED.sub(_AN_IMAGE, body))
             if call.provider and path != _COUNT:
                 await holder.report(ReportUseRequest(model_call=call))
         exchange.end()

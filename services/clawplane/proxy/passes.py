@@ -16,6 +16,7 @@ logger = logging.getLogger(__name__)
 
 # A run's first request can overtake the news of it.
 _LAG_SECONDS = 1
+_NO_RUN = "A sandbox has no way out while it has no run."
 
 
 class Holder:
@@ -55,13 +56,17 @@ class Passes:
         self._client = client
         self._open: dict[str, Holder] = {}
 
-    async def holder_of(self, token: str) -> Holder:
+    async def holder_of(self, token: str, target: str) -> Holder:
         try:
             async with asyncio.timeout(_LAG_SECONDS):
                 while token not in self._open:
                     await self.changed.next().wait()
         except TimeoutError:
-            raise Forbidden("A sandbox has no way out while it has no run.") from None
+            refusal = {"target": target, "reason": _NO_RUN}
+            with suppress(PlaneError):  # no sandbox has had that token
+                use = pb.ReportUseRequest(token=token, refusal=refusal)
+                await self._client.call(use, pb.ReportUseResponse)
+            raise Forbidden(_NO_RUN) from None
         return self._open[token]
 
     async def follow(self) -> None:

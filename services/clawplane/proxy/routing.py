@@ -56,7 +56,9 @@ class Router:
         try:
             while request := await exchange.request():
                 to_model = request.target.startswith(b"/models/")
-                holder = await self._passes.holder_of(token)
+                holder = await self._passes.holder_of(
+                    token, request.target.decode().partition("?")[0]
+                )
                 with holder.at_work():
                     await self._route(holder, exchange, request)
                 exchange.release()

@@ -5,7 +5,6 @@ import re
 import shutil
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from pathlib import Path
 from subprocess import DEVNULL, PIPE, STDOUT
 
 import psutil
@@ -22,7 +21,6 @@ from clawplane.core.workspaces import (
     COPIED,
     GATEWAY_PORT,
     HOME,
-    SKILLS,
     WORKSPACE,
 )
 from clawplane.v1.worker_pb2 import WorkResponse
@@ -47,10 +45,12 @@ _ENVIRONMENT = {
     "MALLOC_ARENA_MAX": "2",
     "NODE_DISABLE_COMPILE_CACHE": "1",
 }
-_LAUNCH = (
-    f"rm -rf {SKILLS} && cp -R --remove-destination {CONTEXT}/{COPIED}/. . && "
-    f'exec "$0" {_RUNTIME}/{ENTRY} gateway run'
-)
+# The agent may have left anything at all where the copies go.
+_LAUNCH = f"""
+chmod u+rwx {WORKSPACE} {HOME} && cd {WORKSPACE} || exit
+for name in .agents $(ls {CONTEXT}/{COPIED}); do chmod -fR u+rwX $name; rm -rf $name; done
+cp -R {CONTEXT}/{COPIED}/. . && exec "$0" {_RUNTIME}/{ENTRY} gateway run
+"""
 
 
 class Ended(Exception):
@@ -118,9 +118,9 @@ class Gateway:
         return walls.Walls(
             self._workspace.mounts,
             own | walls.needed_by(str(node)),
-            [str(Path(*self._workspace.folder.parts[:-2]))],
+            [str(self._workspace.folder.parents[1])],
             _ENVIRONMENT | {"PATH": f"{walls.PATH}:{node.parent}"},
-            WORKSPACE,
+            "/",
             list(order.own_hosts),
         )
 

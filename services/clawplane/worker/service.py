@@ -114,7 +114,10 @@ class _Shift:
         done, transfer = WorkRequest.Transferred(ticket=order.ticket), order.transfer
         try:
             workspace = Workspace(self._options.state_dir, order.workspace)
-            if transfer.HasField("content"):
+            if order.set_aside:
+                async with self._occupied[order.workspace]:
+                    await asyncio.to_thread(workspace.set_aside)
+            elif transfer.HasField("content"):
                 await workspace.write(transfer.path, transfer.content)
             else:
                 done.content = await workspace.read(transfer.path)

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import time
 from pathlib import Path
 from subprocess import PIPE
 
@@ -30,6 +31,10 @@ class Workspace:
     def make(self) -> None:
         for path in (self.folder.parent, self.folder, *map(Path, self.mounts.values())):
             path.mkdir(mode=0o700, exist_ok=True)
+
+    def set_aside(self) -> None:
+        if self.folder.exists():
+            self.folder.rename(f"{self.folder}.{time.time_ns() // 10**6}")
 
     async def write(self, path: str, content: bytes) -> None:
         await self._run(_WRITE, path, content)

@@ -96,6 +96,8 @@ def test_a_lobu_project_loads_unchanged(tmp_path, windows):
         (project(URL, provider='id = "a"\nsecret_ref = "secret://a"'), "secret_ref is not"),
         ('[agents.a]\n[[agents.a.providers]]\nid = "odd"', "odd is not used: it needs a base_url"),
         ('[agents.a]\n[[agents.a.providers]]\nid = "claude"', "it has no key"),
+        (project(URL, '[agents.desk.tools]\ndenied = ["Read(./a)"]'), "Read(./a) in its"),
+        (project(URL, '[agents.desk.tools]\ndenied = ["mcp__typo__*"]'), "mcp__typo__* in its"),
         ("[agents.a]", "a cannot run: it has no provider"),
         (project(URL).replace('name = "Desk"', 'dir = "typo"'), "there is no folder"),
         ('[agents.a]\nruntime = "demo/main"\nnetwork.allowed = ["a.b"]', "network is not used"),
@@ -137,3 +139,12 @@ def test_a_skill_cannot_open_the_network_wide(tmp_path, host):
 
     with pytest.raises(Misconfigured, match="a skill cannot allow"):
         read(tmp_path, project(URL), skill, {"STOCK_TOKEN": "t"})
+
+
+def test_other_names_for_our_tools_are_understood(tmp_path):
+    more = '[agents.desk.tools]\ndenied = ["Bash(*)", "exec", "mcp__owletto__save*", "mcp__*"]'
+
+    managed = read(tmp_path, project(URL, more)).managed
+
+    wanted = ["Bash", "Bash", "mcp__clawplane__save*", "mcp__*"]
+    assert (managed.agents["desk"].granted.tools.denied, managed.notices) == (wanted, [])

@@ -7,6 +7,7 @@ import grpc
 import pytest
 
 from clawplane.core import openclaw
+from clawplane.v1.worker_pb2 import WorkRequest
 from tests.chats import saying
 from tests.fakes.model import COMMAND, REPLY
 from tests.managed import MAIN, ask, needs_bubblewrap, project, refusals, sandboxes
@@ -192,6 +193,31 @@ async def test_a_workspace_stays_with_its_worker_until_that_is_forgotten(
         assert (await ask(api, "Hi"))["text"] == REPLY
 
 
+async def test_a_workspace_can_be_reset_and_the_old_one_is_kept(api, fakes):
+    await ask(api, "Hi")
+    (workspace := fakes.started[0].workspace).make()
+
+    await api.intent("workspace-reset", name=workspace.folder.name)
+
+    (kept,) = workspace.folder.parent.iterdir()
+    assert (kept.stem, kept == workspace.folder) == (workspace.folder.name, False)
+    assert ((await ask(api, "Hi"))["text"], len(fakes.started)) == (REPLY, 2)
+
+
+async def test_one_that_floods_before_it_answers_is_stopped(api, fakes, monkeypatch):
+    monkeypatch.setattr("clawplane.adapter.managed.sandbox._MAX_UNREAD_BYTES", 10_000)
+    await ask(api, "Hi")
+    (fake,) = fakes.started
+
+    def flood(**_):
+        for _ in range(3):
+            fake.gateway.emit("agent", {"runId": fake.run_id, "data": "x" * 5000})
+
+    fake.gateway.agents._chat_send = flood
+
+    assert "more than can be read" in (await ask(api, "Hi"))["error"]
+
+
 async def test_an_agent_that_cannot_run_says_why(start_managed, fakes):
     async with start_managed("[agents.bare]") as api:
         assert "it has no provider" in (await ask(api, "Hi", "agent:bare:main"))["error"]
@@ -249,4 +275,9 @@ async def test_a_worker_dials_in_with_a_key_that_opens_nothing_else(machine, pro
     async with grpc.aio.insecure_channel(machine.env["CLAWPLANE_ADAPTER"]) as channel:
         call = channel.unary_stream("/clawplane.v1.ProxyService/WatchPasses")
         code = await call(b"", metadata=[("authorization", f"Bearer {key}")]).code()
-    assert code == grpc.StatusCode.UNAUTHENTICATED
+        assert code == grpc.StatusCode.UNAUTHENTICATED
+        hello = WorkRequest(report={"worker": {"id": "odd"}}).SerializeToString()
+        work = channel.stream_stream("/clawplane.v1.WorkerService/Work")
+        await work([hello, b"\xff\xff\xff"], metadata=[("authorization", f"Bearer {key}")]).code()
+    assert "ready" not in (listed := await machine.run("worker")).out
+    assert listed.status == 0

@@ -10,7 +10,7 @@ import msgspec
 
 from clawplane.adapter.config_values import at, checked_url, convert, expand
 from clawplane.adapter.managed import folders, providers, servers
-from clawplane.core import hosts
+from clawplane.core import hosts, tool_policy
 from clawplane.core.errors import InvalidArgument, Misconfigured
 from clawplane.v1.proxy_pb2 import Pass
 from clawplane.v1.worker_pb2 import WorkResponse
@@ -192,6 +192,11 @@ class _Reader:
                     remedy="Write /mcp/SERVER/tools/NAME or /mcp/SERVER/tools/*, for one of the"
                     " agent's servers.",
                 )
+        for patterns in (table.allowed, table.denied):
+            patterns[:] = [_as_ours(pattern.strip()) for pattern in patterns]
+            for pattern in patterns:
+                if not tool_policy.can_match(pattern, self._agent.granted.servers):
+                    self._note(f"{pattern} in its tools matches none that it has, so does nothing.")
         self._agent.granted.tools.CopyFrom(Pass.Tools(**msgspec.structs.asdict(table)))
 
     def _place(self, table: str = "") -> str:
@@ -203,6 +208,11 @@ class _Reader:
     def _fail(self, words: str) -> None:
         self._agent.fault = f"{self._agent.id} cannot run: {words}"
         self._config.notices.append(self._agent.fault)
+
+
+def _as_ours(pattern: str) -> str:
+    pattern = pattern.replace("mcp__owletto__", tool_policy.mcp_name(tool_policy.OWN_SERVER, ""))
+    return re.sub(r"(?i)^(bash\(\*\)|exec)$", tool_policy.SHELL, pattern)
 
 
 def _hosts(patterns: Iterable[str]) -> list[str]:

@@ -92,6 +92,7 @@ def _config(agent: Definition, gateway_token: str, native_memory: bool) -> Json:
         },
         "tools": {
             "allow": [*tools, *_NATIVE_MEMORY * native_memory, "bundle-mcp"],
+            "deny": ["apply_patch"] * ("edit" not in tools),  # it comes with `write`
             "toolSearch": False,
             "fs": {"workspaceOnly": True},
             "elevated": {"enabled": False},

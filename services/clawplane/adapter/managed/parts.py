@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from pathlib import Path
 from typing import NamedTuple
 
 from clawplane.adapter.managed.config import ManagedConfig
@@ -20,7 +19,7 @@ class Around(NamedTuple):
     # The proxy's address for sandboxes.
     egress: str
     # What no sandbox may see.
-    hidden: tuple[Path, ...]
+    hidden: list[str]
 
 
 class Managed(NamedTuple):

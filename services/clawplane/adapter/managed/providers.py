@@ -68,8 +68,8 @@ def read(table: Provider, environ: Mapping[str, str]) -> tuple[Model, Pass.Provi
     except InvalidArgument as error:
         raise InvalidArgument(f"base_url: {error.message}", remedy=error.remedy) from None
     name = table.model.strip()
-    if table.id != "openrouter" and not table.base_url:  # Lobu takes `openai/gpt-4.1` too
-        name = name.rpartition("/")[2] if name.startswith((f"{table.id}/", "anthropic/")) else name
+    if table.id in (*_ANTHROPIC, "openai", "gemini") and not table.base_url:
+        name = name.rpartition("/")[2]  # Lobu takes `openai/gpt-4.1` too
     provider = Pass.Provider(
         url=url if anthropic else with_version(url),
         key=header_value("key", expand("key", table.key, environ)),

@@ -1,6 +1,7 @@
 """The files that a managed agent's reply names. Outside, a path has its workspace's name in it."""
 
 import posixpath
+import re
 from collections.abc import Iterable
 
 from clawplane.core import parts
@@ -14,7 +15,11 @@ def named(text: str, others: Iterable[str], workspace: str) -> str:
     """Whatever a sandbox writes, it can name only what is its own."""
     paths = [*(part.text for part in parts.media_in(text)), *others]
     lines = dict.fromkeys(f"MEDIA:{_outside(' '.join(p.split()), workspace)}" for p in paths[:20])
-    return "\n".join(filter(None, (parts.without_media(text), *lines))) if lines else text
+    if not lines:
+        return text
+    if any(parts.media_in(text := parts.without_media(text))):  # more than are read at once
+        text = re.sub("(?i)(?<=MEDIA):", "\u2060:", text)
+    return "\n".join(filter(None, (text, *lines)))
 
 
 def locate(path: str) -> tuple[str, str]:

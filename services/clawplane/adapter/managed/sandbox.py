@@ -18,7 +18,7 @@ from clawplane.adapter.managed.workers import Worker
 from clawplane.adapter.trouble import Trouble
 from clawplane.core import openclaw
 from clawplane.core.clock import now_ms
-from clawplane.core.errors import PlaneError, RuntimeRefused
+from clawplane.core.errors import PlaneError, RuntimeRefused, TooLarge
 from clawplane.core.masking import Mask
 from clawplane.core.tasks import background
 from clawplane.v1 import proxy_pb2
@@ -27,6 +27,8 @@ from clawplane.v1 import proxy_pb2
 Events = asyncio.Queue[frames.Frame | None]
 
 _OLD_RUNS_SECONDS = 30
+# Events pile up only while their gateway holds back its answer to `chat.send`.
+_MAX_UNREAD_BYTES = 64 * 2**20
 
 
 class _Of(openclaw.Shape):
@@ -54,6 +56,7 @@ class Sandbox:
         self.reason = ""
         self.task: asyncio.Task[None] | None = None
         self._runs: dict[str, Events] = {}
+        self._unread: dict[Events, int] = {}
 
     def outdate(self) -> None:
         self.outdated = True
@@ -72,6 +75,7 @@ class Sandbox:
             yield events
         finally:
             del self._runs[run_id]
+            self._unread.pop(events, None)
 
     async def hold(self, tunnel: Tunnel) -> None:
         """Returns once it has ended."""
@@ -87,12 +91,16 @@ class Sandbox:
                 self.settled.set()
                 await asyncio.Future()
         except (Trouble, PlaneError) as error:
-            self.end(tunnel.reason or f"OpenClaw refused the connection: {error}")
+            self.end(tunnel.reason or f"The connection to OpenClaw failed: {error}")
 
     def _take(self, frame: frames.Frame) -> None:
         if frame.event in ("chat", "agent", "exec.approval.requested"):
             of = openclaw.read(frame.payload, _Of) or _Of()
             if events := self._runs.get((of.request and of.request.run_id) or of.run_id or ""):
+                before = 0 if events.empty() else self._unread[events]
+                self._unread[events] = before + len(frame.payload)
+                if self._unread[events] > _MAX_UNREAD_BYTES:
+                    raise TooLarge("It sent more than can be read.")
                 events.put_nowait(frame)
 
 

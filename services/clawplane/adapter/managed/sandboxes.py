@@ -21,7 +21,7 @@ from clawplane.v1 import worker_pb2 as pb
 # Long enough for a worker to restart.
 _AWAY_SECONDS = 60
 # Each slot of a schedule has a session of its own, and all share its workspace.
-_SLOT = re.compile(r"(schedule-.+)-[0-9a-f]+")
+_SLOT = re.compile(r"(schedule-[\w-]+)-[0-9a-f]+")
 
 
 def audience_of(session_key: str) -> str:
@@ -105,6 +105,12 @@ class Sandboxes:
             raise NotFound(f"No sandbox {request.name!r} is up.", field="name")
         self.stop(self._up[request.name], "An operator stopped it.")
         return pb.StopSandboxResponse()
+
+    async def reset_workspace(self, request: pb.ResetWorkspaceRequest) -> pb.ResetWorkspaceResponse:
+        if sandbox := self._up.get(request.name):
+            self.stop(sandbox, "Its workspace was reset.")
+        await self._workers.set_aside(request.name)
+        return pb.ResetWorkspaceResponse()
 
     async def _host(self, sandbox: Sandbox, agent: Definition) -> None:
         reason = "It was stopped."

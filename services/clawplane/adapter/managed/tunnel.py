@@ -2,10 +2,12 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from contextlib import suppress
 
 from websockets.exceptions import ConnectionClosed
 from websockets.protocol import State
 
+from clawplane.core.errors import PlaneError
 from clawplane.v1.worker_pb2 import TunnelRequest
 
 
@@ -19,12 +21,13 @@ class Tunnel:
         self._incoming: asyncio.Queue[bytes] = asyncio.Queue()
 
     async def listen(self, news: AsyncIterator[TunnelRequest]) -> None:
-        async for item in news:
-            if item.ended:
-                self.end(item.ended)
-            elif item.frame:
-                self._incoming.put_nowait(item.frame)
-                await self._incoming.join()  # so a sandbox that floods us holds up only itself
+        with suppress(PlaneError):  # it sent what is no message
+            async for item in news:
+                if item.ended:
+                    self.end(item.ended)
+                elif item.frame:
+                    self._incoming.put_nowait(item.frame)
+                    await self._incoming.join()  # so a flood holds up only its sender
         self.end("Its worker was lost.")
 
     def end(self, reason: str) -> None:

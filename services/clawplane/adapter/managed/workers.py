@@ -4,12 +4,18 @@ import asyncio
 import secrets
 from collections import Counter
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from clawplane.adapter.managed.tunnel import Tunnel
 from clawplane.core.database import Database
-from clawplane.core.errors import Conflict, InvalidArgument, NotFound, ServiceUnavailable
+from clawplane.core.errors import (
+    Conflict,
+    InvalidArgument,
+    NotFound,
+    PlaneError,
+    ServiceUnavailable,
+)
 from clawplane.core.tasks import Pulse
 from clawplane.v1 import worker_pb2 as pb
 
@@ -83,12 +89,18 @@ class Workers:
 
     async def transfer(self, workspace: str, path: str, content: bytes | None = None) -> bytes:
         """Writes the content, or with none reads the file."""
+        order = pb.WorkResponse(transfer=pb.WorkResponse.Transfer(path=path, content=content))
+        return await self._ask(workspace, order)
+
+    async def set_aside(self, workspace: str) -> None:
+        await self._ask(workspace, pb.WorkResponse(set_aside=True))
+
+    async def _ask(self, workspace: str, order: pb.WorkResponse) -> bytes:
         if workspace not in self.places:
-            raise InvalidArgument("There is no such workspace.", field="path")
+            raise NotFound("There is no such workspace.")
         if (worker := self.connected.get(self.places[workspace][0])) is None:
             raise ServiceUnavailable(f"The worker {self.places[workspace][1]} is not connected.")
-        order = pb.WorkResponse(ticket=secrets.token_urlsafe(), workspace=workspace)
-        order.transfer.CopyFrom(pb.WorkResponse.Transfer(path=path, content=content))
+        order.ticket, order.workspace = secrets.token_urlsafe(), workspace
         outcome = worker.transfers[order.ticket] = asyncio.Future[pb.WorkRequest.Transferred]()
         worker.orders.put_nowait(order)
         try:
@@ -143,14 +155,17 @@ class Workers:
                 tunnel.end("Its worker was lost.")
 
     async def _listen(self, worker: Worker, news: AsyncIterator[pb.WorkRequest]) -> None:
-        async for item in news:
-            if item.HasField("report"):
-                item.report.worker.id = worker.id
-                changed, worker.report = item.report.worker != worker.report.worker, item.report
-                if changed:
-                    self._changed.fire()
-            elif (waiting := worker.transfers.get(item.transferred.ticket)) and not waiting.done():
-                waiting.set_result(item.transferred)
+        with suppress(PlaneError):  # it sent what is no message
+            async for item in news:
+                if item.HasField("report"):
+                    item.report.worker.id = worker.id
+                    changed, worker.report = item.report.worker != worker.report.worker, item.report
+                    if changed:
+                        self._changed.fire()
+                elif (
+                    waiting := worker.transfers.get(item.transferred.ticket)
+                ) and not waiting.done():
+                    waiting.set_result(item.transferred)
         worker.orders.put_nowait(None)
 
 

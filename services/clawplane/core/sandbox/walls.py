@@ -30,7 +30,17 @@ _SYSTEM = (
 _ISOLATED = (
     *("--unshare-all", "--unshare-user", "--uid", "1000", "--gid", "1000", "--cap-drop", "ALL"),
     *("--die-with-parent", "--new-session", "--proc", "/proc"),
-    *("--dev", "/dev", "--size", str(_TMP_BYTES), "--tmpfs", "/tmp"),
+    *(
+        "--dev",
+        "/dev",
+        "--size",
+        str(_TMP_BYTES // 4),
+        "--tmpfs",
+        "/dev/shm",
+        "--remount-ro",
+        "/dev",
+    ),
+    *("--size", str(_TMP_BYTES), "--tmpfs", "/tmp"),
 )
 _INSTALL = "Install it, as with `apt install bubblewrap`. It runs only on Linux."
 _UNBLOCK = (
@@ -59,7 +69,9 @@ class Walls(NamedTuple):
             *(("--bind", outside, inside) for inside, outside in self.writable.items()),
         ]
         covers = [
-            ("--tmpfs", seen) if Path(path).is_dir() else ("--ro-bind", os.devnull, seen)
+            ("--size", "4096", "--tmpfs", seen)
+            if Path(path).is_dir()
+            else ("--ro-bind", os.devnull, seen)
             for path in map(os.path.realpath, self.hidden)
             for _, outside, inside in mounts
             if Path(path).exists() and Path(path).is_relative_to(real := Path(outside).resolve())

@@ -1,5 +1,6 @@
 """A server as the sandbox sees it: only tools, one call at a time, and each one checked."""
 
+import re
 from typing import Any
 
 import msgspec
@@ -16,6 +17,7 @@ from clawplane.v1 import proxy_pb2 as pb
 
 _PROTOCOL = "2025-06-18"
 _SIGN_IN = "sign_in"
+_CREDENTIAL = re.compile("auth|key|token|secret|cookie|password", re.IGNORECASE)
 
 
 class _Params(msgspec.Struct):
@@ -110,7 +112,7 @@ class Endpoint:
         """A server may quote what it was given."""
         if (server := holder.granted.servers.get(name)) is None:
             return []
-        given = [value.rpartition(" ")[2] for value in server.headers.values()]
+        given = [v.rpartition(" ")[2] for k, v in server.headers.items() if _CREDENTIAL.search(k)]
         return [*given, *server.secrets, await self._sign_ins.token_of(holder, name)]
 
 

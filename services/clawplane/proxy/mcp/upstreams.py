@@ -24,17 +24,25 @@ from clawplane.proxy.passes import Holder
 from clawplane.v1.proxy_pb2 import Pass
 
 T = TypeVar("T")
+# An agent, its audience and a server.
+Key = tuple[str, str, str]
 
 # A stdio server may first have to download itself.
-_LIST_SECONDS, _CALL_SECONDS, _IDLE_SECONDS = 60, 600, 900
+_LIST_SECONDS, _CALL_SECONDS, _IDLE_SECONDS = 60, 600, 300
+# Past this many, the stdio server that has been unused for longest is stopped.
+_MOST_PROGRAMS = 32
 _MOST_PAGES = 20
 
 
 @dataclass
 class _Session:
+    # Of the sandbox that it is for.
+    token: str
+    is_program: bool
     opened: "asyncio.Future[mcp.Client | Exception]" = field(default_factory=asyncio.Future)
     task: asyncio.Task[None] | None = None
     used: bool = True
+    calls: int = 0
 
 
 class Upstreams:
@@ -45,13 +53,13 @@ class Upstreams:
         self._sign_ins = sign_ins
         self._egress = egress
         self._state_dir = state_dir
-        self._sessions: dict[tuple[str, str], _Session] = {}
+        self._sessions: dict[Key, _Session] = {}  # in order of use
 
     async def tools(self, holder: Holder, server: str) -> list[Json]:
-        if (holder.granted.token, server) in self._sessions:
+        if _key_of(holder, server) in self._sessions:
             with suppress(ServiceUnavailable):  # the server may have forgotten that session
                 return await self._use(holder, server, _list, _LIST_SECONDS)
-            self._drop((holder.granted.token, server))
+            self._drop(_key_of(holder, server))
         return await self._use(holder, server, _list, _LIST_SECONDS)
 
     async def call(self, holder: Holder, server: str, tool: str, arguments: Json) -> Json:
@@ -62,11 +70,8 @@ class Upstreams:
     async def _use(
         self, holder: Holder, server: str, work: Callable[[mcp.Client], Awaitable[T]], seconds: int
     ) -> T:
-        key = holder.granted.token, server
-        if (session := self._sessions.get(key)) is None:
-            session = self._sessions[key] = _Session()
-            session.task = self._group.create_task(self._hold(key, session, holder))
-        session.used = True
+        session = self._session_for(holder, server)
+        session.used, session.calls = True, session.calls + 1
         try:
             async with asyncio.timeout(seconds):
                 if isinstance(client := await asyncio.shield(session.opened), Exception):
@@ -77,23 +82,42 @@ class Upstreams:
                 raise SignedOut(error.challenge) from None
             if isinstance(error, PlaneError):
                 raise error from None
-            cause = str(error)[:1000] or "It did not answer in time."
+            url = holder.granted.servers[server].url  # its path may be its key
+            cause = (str(error).replace(url, server) if url else str(error))[:1000]
+            cause = cause or "It did not answer in time."
             raise ServiceUnavailable(f"The MCP server {server} failed: {cause}") from None
+        finally:
+            session.calls -= 1
 
-    def _drop(self, key: tuple[str, str]) -> None:
+    def _session_for(self, holder: Holder, server: str) -> _Session:
+        key, granted = _key_of(holder, server), holder.granted
+        if key in self._sessions and self._sessions[key].token != granted.token:
+            self._drop(key)  # its sandbox has been replaced
+        if (session := self._sessions.pop(key, None)) is None:
+            idle = [
+                k for k, other in self._sessions.items() if other.is_program and not other.calls
+            ]
+            if len(idle) >= _MOST_PROGRAMS:
+                self._drop(idle[0])
+            session = _Session(granted.token, granted.servers[server].type == "stdio")
+            session.task = self._group.create_task(self._hold(key, session, holder))
+        self._sessions[key] = session
+        return session
+
+    def _drop(self, key: Key) -> None:
         if (session := self._sessions.pop(key, None)) and session.task:
             session.task.cancel()
 
-    async def _hold(self, key: tuple[str, str], session: _Session, holder: Holder) -> None:
+    async def _hold(self, key: Key, session: _Session, holder: Holder) -> None:
         outcome: Exception = ConnectionError("It did not answer in time.")
         try:
             async with (
                 asyncio.timeout(_LIST_SECONDS) as limit,
-                self._open(holder, key[1]) as client,
+                self._open(holder, key[2]) as client,
             ):
                 limit.reschedule(None)
                 session.opened.set_result(client)
-                while session.used:
+                while session.used or session.calls:
                     session.used = False
                     await asyncio.sleep(_IDLE_SECONDS)
         except Exception as error:
@@ -110,8 +134,7 @@ class Upstreams:
         async with AsyncExitStack() as stack:
             transport: Any
             if server.type == "stdio":
-                egress = Egress(self._egress, holder.granted.token)
-                transport = await asyncio.to_thread(_in_a_sandbox, server, egress, self._state_dir)
+                transport = await asyncio.to_thread(self._in_a_sandbox, server, holder.granted)
             else:
                 http = http_client(holder, server)
                 http.headers.update(dict(server.headers))
@@ -124,6 +147,28 @@ class Upstreams:
                     transport = streamable_http_client(server.url, http_client=http)
             client = mcp.Client(transport, mode="legacy", cache=None, validate_tool_results=False)
             yield await stack.enter_async_context(client)
+
+    def _in_a_sandbox(self, server: Pass.Server, granted: Pass) -> Any:
+        """It sees its own installation, and the files and folders that its arguments name."""
+        walls.bubblewrap()
+        if not (program := shutil.which(server.command[0])):
+            raise Misconfigured(f"The proxy's machine has no program {server.command[0]}.")
+        paths = filter(os.path.exists, filter(os.path.isabs, server.command[1:]))
+        named = {path: path for path in paths}
+        within = walls.Walls(
+            readable=walls.needed_by(program) | named,
+            hidden=[str(self._state_dir), *granted.hidden],
+            own_hosts=walls.own_hosts(granted.allowed_hosts),
+            env={"PATH": f"{Path(program).parent}:{walls.PATH}", **server.env},
+        )
+        egress = Egress(self._egress, granted.token)
+        order = launcher.environment(within, [program, *server.command[1:]], egress)
+        command, *arguments = launcher.COMMAND
+        return mcp.StdioServerParameters(command=command, args=arguments, env=order)
+
+
+def _key_of(holder: Holder, server: str) -> Key:
+    return holder.granted.agent, holder.granted.audience, server
 
 
 async def _list(client: mcp.Client) -> list[Json]:
@@ -139,19 +184,3 @@ async def _list(client: mcp.Client) -> list[Json]:
 
 def _plain(model: Any) -> Json:
     return dict(model.model_dump(mode="json", by_alias=True, exclude_none=True))
-
-
-def _in_a_sandbox(server: Pass.Server, egress: Egress, state_dir: Path) -> Any:
-    """It sees its own installation, and the files and folders that its arguments name."""
-    walls.bubblewrap()
-    if not (program := shutil.which(server.command[0])):
-        raise Misconfigured(f"The proxy's machine has no program {server.command[0]}.")
-    named = {word: word for word in server.command[1:] if word[:1] == "/" and os.path.exists(word)}  # noqa: PTH110 (it never raises)
-    within = walls.Walls(
-        readable=walls.needed_by(program) | named,
-        hidden=[str(state_dir)],
-        env={"PATH": f"{Path(program).parent}:{walls.PATH}", **server.env},
-    )
-    order = launcher.environment(within, [program, *server.command[1:]], egress)
-    command, *arguments = launcher.COMMAND
-    return mcp.StdioServerParameters(command=command, args=arguments, env=order)

@@ -45,7 +45,7 @@ class Confinement:
         within = walls.Walls(
             {str(path): str(path) for path in writable},
             {str(path): str(path) for path in readable} | walls.needed_by(program),
-            list(map(str, self._parts.around.hidden)),
+            self._parts.around.hidden,
             env,
             str(writable[0]),
             walls.own_hosts(self._granted.allowed_hosts),

@@ -59,7 +59,7 @@ class Managed(Engine):
                 await sandbox.settled.wait()
             message = await self._with_files(turn, sandbox)
             if sandbox.reason:
-                failure = Unsent(f"Its sandbox did not start. {sandbox.reason}")
+                failure = Unsent(f"Its sandbox, {sandbox.name}, did not start. {sandbox.reason}")
                 failure.retryable = True
                 raise failure
             turn.harmless, run = False, ManagedRun(turn, sandbox, self._parts.passes)
@@ -81,6 +81,7 @@ class Managed(Engine):
             own_tools=msgspec.json.encode(turn.tools()),
             facade_url=public_url or self._parts.around.facade_url,
             facade_is_public=bool(public_url),
+            hidden=self._parts.around.hidden,
         )
         granted.MergeFrom(agent.granted)
         return granted

@@ -87,8 +87,10 @@ class ManagedRun:
             payload = await self._gateway.link.request(
                 "chat.send", params | ({"attachments": images} if images else {}), 120
             )
-        except (GatewayDisconnected, GatewayTimeout) as error:
-            raise Lost(f"Its sandbox ended. {self._sandbox.reason or error}") from None
+        except GatewayDisconnected:
+            return True  # the last of them is the sandbox's end, with its reason
+        except GatewayTimeout:
+            raise Lost("Its sandbox did not take the message in time.") from None
         except PlaneError as error:
             self.over = True
             raise Failure(error.message[:_MAX_ERROR_LENGTH]) from None

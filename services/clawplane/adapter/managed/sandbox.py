@@ -2,8 +2,8 @@
 
 import asyncio
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 
 from clawplane.adapter.gateway import frames, handshake
@@ -44,7 +44,6 @@ class Sandbox:
         self.gateway_token = secrets.token_urlsafe()
         self.worker: Worker | None = None
         self.gateway: Gateway | None = None
-        self.handover = Handover(1)
         # The runs that are in it, or waiting for it.
         self.run_ids: list[str] = []
         self.used_at = now_ms()
@@ -55,6 +54,8 @@ class Sandbox:
         # Why it has ended.
         self.reason = ""
         self.task: asyncio.Task[None] | None = None
+        self._group: asyncio.TaskGroup | None = None
+        self._handovers: dict[str, asyncio.Task[None]] = {}
         self._runs: dict[str, Events] = {}
         self._unread: dict[Events, int] = {}
 
@@ -68,14 +69,21 @@ class Sandbox:
             for events in self._runs.values():
                 events.put_nowait(None)
 
-    @contextmanager
-    def following(self, run_id: str) -> Iterator[Events]:
+    @asynccontextmanager
+    async def following(self, session_key: str, run_id: str) -> AsyncIterator[Events]:
+        """Waits until the gateway has let go of the session, which is watched for between runs."""
+        if handover := self._handovers.get(session_key):
+            await asyncio.wait([handover])
         self._runs[run_id] = events = Events()
+        if self.reason:
+            events.put_nowait(None)
         try:
             yield events
         finally:
             del self._runs[run_id]
             self._unread.pop(events, None)
+            if self._group and not self.reason:
+                self._handovers[session_key] = self._group.create_task(self._hand_over(session_key))
 
     async def hold(self, tunnel: Tunnel) -> None:
         """Returns once it has ended."""
@@ -84,7 +92,7 @@ class Sandbox:
         try:
             hello = handshake.read_hello(await link.shake_hands(answer))
             link.max_request_bytes = hello.policy.max_payload
-            async with background(link.listen(self._take, None, None)):
+            async with background(self._listen(link)) as self._group:
                 gateway = Gateway(link, Dialect(hello.protocol), 0, "", frozenset())
                 await _end_old_runs(gateway)
                 self.gateway = gateway
@@ -92,6 +100,18 @@ class Sandbox:
                 await asyncio.Future()
         except (Trouble, PlaneError) as error:
             self.end(tunnel.reason or f"The connection to OpenClaw failed: {error}")
+
+    async def _listen(self, link: Link) -> None:
+        try:
+            await link.listen(self._take, None, None)
+        finally:
+            self._group = None
+
+    async def _hand_over(self, session_key: str) -> None:
+        assert self.gateway
+        (handover := Handover(1)).note_reply(session_key)
+        await handover.wait(self.gateway, session_key)
+        del self._handovers[session_key]
 
     def _take(self, frame: frames.Frame) -> None:
         if frame.event in ("chat", "agent", "exec.approval.requested"):

@@ -62,18 +62,11 @@ class ManagedRun:
         self._files: list[str] = []
 
     async def play(self, message: str) -> None:
-        sandbox, key = self._sandbox, self._names["sessionKey"]
-        await sandbox.handover.wait(self._gateway, key)
-        with (
-            self._passes.opened(sandbox.pass_, self._turn),
-            sandbox.following(self._id) as events,
-        ):
-            self.over, self._turn.stop = False, self._abort
-            try:
+        async with self._sandbox.following(self._names["sessionKey"], self._id) as events:
+            with self._passes.opened(self._sandbox.pass_, self._turn):
+                self.over, self._turn.stop = False, self._abort
                 if await self._send(message):
                     await self._follow(events)
-            finally:
-                sandbox.handover.note_reply(key)
 
     async def _send(self, message: str) -> bool:
         """Returns whether events will follow."""

@@ -101,8 +101,8 @@ class _Fake:
         self.egress, self.gateway = Egress(egress, order.token), FakeGateway()
         self.gateway.token = self.config["gateway"]["auth"]["token"]
         self._fakes.started.append(self)
-        await self._fakes.may_start.wait()
         async with self.gateway, connect(self.gateway.url, proxy=None) as socket:
+            await self._fakes.may_start.wait()
             try:
                 yield socket
             except Exception:

@@ -1,7 +1,8 @@
 import pytest
 from playwright.async_api import expect
 
-from tests.browser import button, submit
+from tests.browser import button, link, submit
+from tests.chats import saying
 from tests.fakes.model import REPLY
 from tests.managed import MAIN
 
@@ -16,6 +17,9 @@ async def test_a_sandbox_starts_is_refused_a_host_and_is_stopped(start_managed, 
         await expect(page.get_by_text("Starting its sandbox")).to_be_visible()
         fakes.may_start.set()
         await expect(page.get_by_role("main").get_by_text(REPLY).first).to_be_visible()
+
+        await api.send(saying("Done\nMEDIA:report.pdf"), MAIN)
+        await expect(link(page, "report.pdf")).to_have_attribute("download", "report.pdf")
 
         async with fakes.inside(api) as way:
             await way.fetch("http://unlisted.test/")

@@ -3,6 +3,7 @@
 import sqlite3
 from typing import NamedTuple
 
+from clawplane.core import parts
 from clawplane.core.addresses import stored_key
 from clawplane.core.cleaning import clean
 from clawplane.core.clock import to_timestamp
@@ -118,6 +119,10 @@ class _Session:
         )
         if row["refused"] and done.started.message:  # the transcript leaves it out
             said.append(Part(id=row["id"], kind=Part.KIND_MESSAGE, text=done.started.message))
+        for part in (part for part in said if part.kind == Part.KIND_REPLY):
+            if any(parts.media_in(part.text)):  # only a gateway takes those lines out itself
+                done.show(part.id, part.text)
+                part.text = parts.without_media(part.text)
         draft = [Part(kind=Part.KIND_REPLY, text=row["draft"])] if row["draft"] else []
         replies = [part for part in (*said, *draft) if part.kind == Part.KIND_REPLY]
         placed = [*((p.id, p) for p in said if p.kind != Part.KIND_REPLY), *done.placed(replies)]

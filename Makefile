@@ -18,7 +18,7 @@ CONSOLE := facade/console
 SCHEMA := $(CONSOLE)/src/api/schema.ts
 CONSOLE_FILES := $(filter-out $(SCHEMA),$(shell find $(CONSOLE)/src -type f)) $(CONSOLE)/package-lock.json
 
-.PHONY: run test test-console test-real test-llama test-faults test-install test-compose lint format protos bench lock
+.PHONY: run test test-console test-real test-llama test-faults test-install test-compose lint format protos chaos bench lock
 
 # Extra arguments go in ARGS, as in: make run ARGS="--port 8000"
 run: .venv/.run
@@ -38,6 +38,9 @@ test-compose: .venv/.test
 	$(IMAGE_BUILD) --tag $(IMAGE) .
 	$(IMAGE_BUILD) --tag $(IMAGE)-sandboxing --target sandboxing .
 	IMAGE=$(IMAGE) COMPOSE='$(COMPOSE)' $(IN_ENGINE) $(BIN)/pytest -m compose $(ARGS)
+
+chaos: .venv/.test
+	$(BIN)/pytest -m chaos --capture no $(ARGS)
 
 bench: .venv/.test
 	$(BIN)/python -m tests.bench $(ARGS)

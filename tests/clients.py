@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import aiohttp
 import grpc
+from prometheus_client.parser import text_string_to_metric_families
 
 from clawplane.core import codec
 from clawplane.v1 import (
@@ -220,6 +221,16 @@ class Api:
 
     async def alerts(self):
         return [alert["key"] for alert in (await self.get("alerts"))["alerts"]]
+
+    async def metrics(self, url="/metrics"):
+        """By name, followed by the labels' values."""
+        async with self.http.get(url, headers=dict(self.metadata)) as response:
+            families = text_string_to_metric_families(await response.text())
+        samples = (sample for family in families for sample in family.samples)
+        return {
+            " ".join((s.name.removeprefix("clawplane_"), *s.labels.values())): s.value
+            for s in samples
+        }
 
     async def head(self):
         return (await self.get("summary"))["summary"]["outboxHead"]

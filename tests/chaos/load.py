@@ -70,7 +70,7 @@ class Load:
         ends = {"sourceAgentId": "main", "targetAgentId": "other", "sourceThread": f"asks-{n}"}
         key = f"handoff {n}"
         answer = await self._insist(
-            "agents-handoff", **ends, task=key, thread=f"h{n}", idempotencyKey=key
+            "agents-handoff", **ends, task=key, thread=f"h{n}", idempotencyKey=key, parentJobId=""
         )
         self.told.jobs[key].append(answer["jobId"])
 

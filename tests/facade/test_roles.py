@@ -38,7 +38,7 @@ ABOVE_VIEWER = {
         *("PutProfile", "DeleteProfile", "Disconnect", "TestConnection", "TestProfile"),
         *("SetBudget", "CreateToken", "RevokeToken", "ListTokens", "ListAudit"),
         *("ExportMemory", "ImportMemory", "SetWiring", "ConnectGateway"),
-        *("ResetWorkspace", "ForgetWorker"),
+        *("ResetWorkspace", "ForgetWorker", "Backup"),
     },
 }
 
@@ -88,7 +88,7 @@ async def test_no_route_is_reachable_without_its_role(api, tokens):
                 (401, 429) if not role else (403,) if role < route.rpc.role else (200, 400, 404)
             )
             assert status in expected, (route.path, role)
-    for path in (STREAM_PATH, "/openapi.json"):
+    for path in (STREAM_PATH, "/openapi.json", "/metrics"):
         assert (await api.request("GET", path, {}))[0] == 401
 
 
@@ -240,6 +240,7 @@ async def test_every_change_is_audited_with_who_made_it(api, tokens):
         "content": "Private",
         "task": "Private",
         "period": "day",
+        "service": "memory",
     }
     for rpc in changes:
         request = codec.from_json(

@@ -52,6 +52,22 @@ async def test_slots_that_passed_while_we_were_down_each_leave_a_record(
         assert "Report" in (await api.job_ended(schedule["lastJobId"]))["text"]
 
 
+async def test_a_clock_that_is_put_back(skip_ahead, api):
+    async def next_slot():
+        await api.post("schedule-remove", id="none")
+        await api.post("schedule-remove", id="none")
+        return clock.from_iso((await api.get("schedules"))["schedules"][0]["nextTimes"][0])
+
+    skip_ahead(1000 * HOUR)
+    await api.intent("schedule-set", id="s", agent="main", message="Hi", every="10m")
+    first = await next_slot()
+
+    skip_ahead(-2 * HOUR)
+    assert await next_slot() == first
+    skip_ahead(-998 * HOUR)
+    assert await next_slot() < clock.now_ms() + HOUR
+
+
 @pytest.mark.parametrize(
     ("overlap", "running", "queued"), [("skip", 1, 0), ("queue", 1, 1), ("allow", 3, 0)]
 )

@@ -19,7 +19,7 @@ from clawplane.core.errors import ServiceUnavailable
 from clawplane.core.rpcs import RPCS
 from clawplane.core.server import as_plane_error
 from clawplane.core.sign_in import CALLBACK_PATH
-from clawplane.facade import callbacks, console, openapi, signin, webhooks
+from clawplane.facade import callbacks, console, health, openapi, signin, webhooks
 from clawplane.facade.access import Access
 from clawplane.facade.as_runtime import AsRuntime, Endpoint
 from clawplane.facade.door import LONG_SECONDS, Door, admit
@@ -34,6 +34,7 @@ from clawplane.facade.tokens import Grant, Tokens
 from clawplane.v1.event_pb2 import EventFilter, StreamEventsRequest
 from clawplane.v1.job_pb2 import ListJobsRequest, ListJobsResponse
 from clawplane.v1.log_pb2 import OpenCursorRequest, OpenCursorResponse
+from clawplane.v1.options_pb2 import ROLE_VIEWER
 from clawplane.v1.profile_pb2 import ListProfilesRequest, ListProfilesResponse
 from clawplane.v1.status_pb2 import GetSummaryRequest, GetSummaryResponse
 
@@ -53,6 +54,7 @@ def create_app(
         add(verb, path, partial(endpoints.forward, list(routes)))
     add("GET", STREAM_PATH, endpoints.stream)
     add("GET", "/openapi.json", endpoints.openapi)
+    add("GET", "/metrics", endpoints.metrics)
     add("GET", "/readyz", endpoints.ready)
     add("GET", "/healthz", _healthy)
     add("POST", "/mcp", mcp.post)
@@ -110,6 +112,10 @@ class _Endpoints:
     async def openapi(self, request: Request) -> Response:
         self._grant(request)
         return json_response(_openapi_document())
+
+    async def metrics(self, request: Request) -> Response:
+        self._grant(request).caller.require(ROLE_VIEWER, "Reading the metrics")
+        return Response(await health.exposition(self._client), 200, HEADERS, health.MEDIA_TYPE)
 
     async def ready(self, request: Request) -> Response:
         """Ready means that our services answer. Runs go on without memory, chats or a runtime."""

@@ -2,8 +2,7 @@
 
 from clawplane.core.allowlist import check_method
 from clawplane.core.client import Client
-from clawplane.core.rpcs import Rpc
-from clawplane.core.server import parse_request
+from clawplane.core.rpcs import Rpc, parse_request
 from clawplane.core.tasks import background
 from clawplane.facade.tokens import Grant, Tokens
 from clawplane.v1.gateway_pb2 import CallGatewayRequest

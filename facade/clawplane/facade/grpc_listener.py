@@ -9,9 +9,18 @@ from urllib.parse import unquote
 from grpc_health.v1 import health
 from grpc_reflection.v1alpha import reflection, reflection_pb2_grpc
 
+from clawplane.core import request_ids
 from clawplane.core.errors import PlaneError
 from clawplane.core.rpcs import MAX_REQUEST_BYTES, RPCS, Rpc
-from clawplane.core.server import Context, Handler, abort, bearer_of, build_server, listening
+from clawplane.core.server import (
+    Context,
+    Handler,
+    abort,
+    bearer_of,
+    build_server,
+    listening,
+    metadata_of,
+)
 from clawplane.core.tasks import background
 from clawplane.facade.access import Access
 from clawplane.facade.door import Door, admit
@@ -34,7 +43,7 @@ def _forward(rpc: Rpc, door: Door, access: Access) -> Handler:
 
     async def streaming(request: bytes, context: Context) -> AsyncIterator[bytes]:
         admit(rpc, grant := _grant_of(context, access))
-        with door.client.open(rpc, request) as stream:
+        with door.client.open(rpc, request, caller=grant.caller) as stream:
             while True:
                 async with background(grant.fail_when_revoked()):
                     response = await stream.read()
@@ -46,6 +55,7 @@ def _forward(rpc: Rpc, door: Door, access: Access) -> Handler:
 
 
 def _grant_of(context: Context, access: Access) -> Grant:
+    request_ids.begin(metadata_of(context).get(request_ids.HEADER, ""))
     address = context.peer().rpartition(":")[0].partition(":")[2]
     return access.by_token(bearer_of(context), unquote(address).strip("[]"), time.time())
 

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 
 import uvicorn
-from starlette.types import ASGIApp
+from fastapi import FastAPI
 
 from clawplane.core.client import Client
 from clawplane.core.errors import PlaneError
@@ -19,6 +19,7 @@ from clawplane.facade.grpc_listener import serving_grpc
 from clawplane.facade.hub import Hub
 from clawplane.facade.lobu.routes import Lobu
 from clawplane.facade.mcp.endpoint import Mcp
+from clawplane.facade.observing import observed
 from clawplane.facade.tokens import Tokens
 
 # How long requests get to finish when we stop.
@@ -67,9 +68,9 @@ class _Server(uvicorn.Server):
 
 
 @asynccontextmanager
-async def _serving_http(app: ASGIApp, listener: socket.socket) -> AsyncIterator[None]:
+async def _serving_http(app: FastAPI, listener: socket.socket) -> AsyncIterator[None]:
     config = uvicorn.Config(
-        app,
+        observed(app),
         http="httptools",
         ws="none",
         lifespan="off",

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from starlette.types import Receive, Scope, Send
 
+from clawplane.core import metrics
 from clawplane.core.errors import ServiceUnavailable, Unauthenticated
 from clawplane.core.ring import Filter
 from clawplane.core.tasks import background
@@ -41,7 +42,8 @@ class EventStream:
         await send({"type": "http.response.start", "status": 200, "headers": STREAM_HEADERS})
         with suppress(ServiceUnavailable, Unauthenticated):  # the client left, or was revoked
             async with background(self._grant.fail_when_revoked()):
-                await while_connected(receive, self._write(send))
+                with metrics.STREAM_CLIENTS.track_inprogress():
+                    await while_connected(receive, self._write(send))
         await send({"type": "http.response.body", "body": b""})
 
     async def _write(self, send: Send) -> None:

@@ -315,3 +315,15 @@ class RetryJobResponse(_message.Message):
     JOB_FIELD_NUMBER: _ClassVar[int]
     job: Job
     def __init__(self, job: _Optional[_Union[Job, _Mapping]] = ...) -> None: ...
+
+class CountJobsRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class CountJobsResponse(_message.Message):
+    __slots__ = ("queued", "running")
+    QUEUED_FIELD_NUMBER: _ClassVar[int]
+    RUNNING_FIELD_NUMBER: _ClassVar[int]
+    queued: int
+    running: int
+    def __init__(self, queued: _Optional[int] = ..., running: _Optional[int] = ...) -> None: ...

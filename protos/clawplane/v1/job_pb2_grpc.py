@@ -41,6 +41,11 @@ class JobServiceStub:
                 request_serializer=clawplane_dot_v1_dot_job__pb2.SubmitJobRequest.SerializeToString,
                 response_deserializer=clawplane_dot_v1_dot_job__pb2.SubmitJobResponse.FromString,
                 _registered_method=True)
+        self.CountJobs = channel.unary_unary(
+                '/clawplane.v1.JobService/CountJobs',
+                request_serializer=clawplane_dot_v1_dot_job__pb2.CountJobsRequest.SerializeToString,
+                response_deserializer=clawplane_dot_v1_dot_job__pb2.CountJobsResponse.FromString,
+                _registered_method=True)
         self.MessageAgent = channel.unary_unary(
                 '/clawplane.v1.JobService/MessageAgent',
                 request_serializer=clawplane_dot_v1_dot_job__pb2.MessageAgentRequest.SerializeToString,
@@ -80,6 +85,13 @@ class JobServiceServicer:
 
     def SubmitJob(self, request, context):
         """Stores a job, and returns without waiting for it to run.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CountJobs(self, request, context):
+        """Counts the jobs that are open.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -135,6 +147,11 @@ def add_JobServiceServicer_to_server(servicer, server):
                     servicer.SubmitJob,
                     request_deserializer=clawplane_dot_v1_dot_job__pb2.SubmitJobRequest.FromString,
                     response_serializer=clawplane_dot_v1_dot_job__pb2.SubmitJobResponse.SerializeToString,
+            ),
+            'CountJobs': grpc.unary_unary_rpc_method_handler(
+                    servicer.CountJobs,
+                    request_deserializer=clawplane_dot_v1_dot_job__pb2.CountJobsRequest.FromString,
+                    response_serializer=clawplane_dot_v1_dot_job__pb2.CountJobsResponse.SerializeToString,
             ),
             'MessageAgent': grpc.unary_unary_rpc_method_handler(
                     servicer.MessageAgent,
@@ -196,6 +213,33 @@ class JobService:
             '/clawplane.v1.JobService/SubmitJob',
             clawplane_dot_v1_dot_job__pb2.SubmitJobRequest.SerializeToString,
             clawplane_dot_v1_dot_job__pb2.SubmitJobResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CountJobs(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/clawplane.v1.JobService/CountJobs',
+            clawplane_dot_v1_dot_job__pb2.CountJobsRequest.SerializeToString,
+            clawplane_dot_v1_dot_job__pb2.CountJobsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -4,6 +4,8 @@ import asyncio
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from contextvars import Context
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -103,7 +105,9 @@ class Runtimes:
         first = _DISCONNECTED if defined.stopped else Connection(status=STATUS_CONNECTING)
         journal = Journal(name, first, self._commons, Mask(profile.token))
         driver = self._make_driver(profile, journal)
-        task = None if defined.stopped else asyncio.create_task(_supervise(driver, journal))
+        # It outlives the call that saved its profile, so takes neither its caller nor its id.
+        start = partial(asyncio.create_task, context=Context())
+        task = None if defined.stopped else start(_supervise(driver, journal))
         return Runtime(profile, journal, driver, task, self._unit)
 
     def _write_names(self, names: Iterable[str]) -> None:

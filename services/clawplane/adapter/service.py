@@ -37,6 +37,7 @@ from clawplane.adapter.driver import Driver
 from clawplane.adapter.enforcer import Enforcer
 from clawplane.adapter.gate import Gate
 from clawplane.adapter.gateway.driver import GatewayDriver
+from clawplane.adapter.gateway.identity import FILE_NAME as DEVICE_FILE
 from clawplane.adapter.gateway.identity import Device
 from clawplane.adapter.journal import Commons, Journal
 from clawplane.adapter.managed import parts as managed_parts
@@ -53,10 +54,12 @@ from clawplane.adapter.profiles import Profiles
 from clawplane.adapter.runs import Runs
 from clawplane.adapter.runtime import Runtime
 from clawplane.adapter.runtimes import Runtimes
+from clawplane.adapter.settings import FILE_NAME as SETTINGS_FILE
 from clawplane.adapter.settings import SettingsFile
 from clawplane.adapter.studio import Studio
 from clawplane.adapter.trash import Trash
 from clawplane.adapter.trial import Trials
+from clawplane.core import backups
 from clawplane.core.addresses import ALL_PROFILES, split_address
 from clawplane.core.client import Client
 from clawplane.core.database import migrate, open_database
@@ -65,6 +68,7 @@ from clawplane.core.server import Method, methods_of, serving
 from clawplane.core.tasks import Pulse, background, wait_at_most
 from clawplane.v1 import approval_pb2, budget_pb2, profile_pb2, status_pb2, trash_pb2, worker_pb2
 from clawplane.v1.audit_pb2 import AuditEntry
+from clawplane.v1.backup_pb2 import BackupRequest
 from clawplane.v1.dispatch_pb2 import ManageCronRequest, ManageCronResponse
 from clawplane.v1.options_pb2 import OWNER_ADAPTER
 from clawplane.v1.run_pb2 import SendMessageRequest
@@ -83,7 +87,7 @@ _ON_A_RUNTIME: tuple[OnRuntime, ...] = (
 )
 # With no profile, these do not mean the default one.
 _OF_NO_ONE_PROFILE = (
-    approval_pb2.ResolveApprovalRequest,
+    *(approval_pb2.ResolveApprovalRequest, BackupRequest),
     *(budget_pb2.SetBudgetRequest, budget_pb2.PauseFleetRequest, budget_pb2.ResumeFleetRequest),
 )
 
@@ -145,6 +149,8 @@ async def running(options: Options, client: Client, address: str, key: str) -> A
         trash, runs = Trash(database, changes), Runs()
         service = Adapter(profiles, runtimes, outbox, client, trash)
         methods = service.methods(runs, media.Media(managed.workers)) | managed.methods()
+        files = (store.FILE_NAME, SETTINGS_FILE, DEVICE_FILE)
+        methods["backup"] = backups.of_files(options.state_dir, *files)
         for part in (
             Studio(settings, profiles, runtimes, device, options.unit),
             Trials(profiles, device, options.unit),

@@ -62,6 +62,6 @@ class SettingsFile:
         except (msgspec.DecodeError, InvalidArgument) as error:
             raise Misconfigured(
                 f"{self._path} is damaged: {str(error).rstrip('.')}.",
-                remedy="Repair it, or move it away and add the profiles again.",
+                remedy="Repair it, restore a backup, or move it away and add the profiles again.",
             ) from None
         return settings

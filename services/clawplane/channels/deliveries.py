@@ -127,6 +127,17 @@ def retry(tx: Tx, delivery_id: int) -> pb.Delivery:
     return _shown(delivery)
 
 
+def doubt_waiting(db: sqlite3.Connection) -> None:
+    """For a store from a backup. Its original will have sent those, and what the log led to."""
+    (tx := Tx(db)).run("DELETE FROM followed")
+    while delivery := find(tx, "state = ?", WAITING):
+        delivery.steps = delivery.steps or [Step("prepare")]
+        for step in (step for step in delivery.steps if step.mark in ("waiting", "sending")):
+            step.mark = "unknown"
+        delivery.error = "It was waiting when the backup was made, and may have been sent since."
+        save(tx, delivery)
+
+
 def reopen(tx: Tx, chat: Chat) -> None:
     """The person has written, so what waited for that can go."""
     for row in tx.all(

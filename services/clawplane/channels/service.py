@@ -8,7 +8,7 @@ from pathlib import Path
 from clawplane.channels import agents, alerts, api_sessions, deliveries, inbox, senders, store
 from clawplane.channels.store import Store, Tx
 from clawplane.channels.switchboard import Switchboard
-from clawplane.core import callers
+from clawplane.core import backups, callers
 from clawplane.core.audit_relay import AuditRelay
 from clawplane.core.backoff import backoff
 from clawplane.core.chats import WEBHOOK_PATH
@@ -47,6 +47,7 @@ async def running(
         await stack.enter_async_context(background(current.follow_config(), current.run()))
         await wait_at_most(current.tried, 5)
         methods = methods_of(Channels(current, stored, client))
+        methods["backup"] = backups.of_files(state_dir, store.FILE_NAME)
         audit = AuditRelay("channels", client).record
         yield await stack.enter_async_context(serving(methods, audit, OWNER_CHANNELS, address, key))
 

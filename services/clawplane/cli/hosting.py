@@ -26,11 +26,14 @@ from pathlib import Path
 from urllib.parse import quote
 
 import uvloop
+from prometheus_client import start_http_server
 
 from clawplane.cli import places
+from clawplane.core import metrics
 from clawplane.core.client import Client, Peer
 from clawplane.core.errors import InvalidArgument, Misconfigured
 from clawplane.core.files import exclusive, read_or_create, write_private
+from clawplane.core.tasks import background
 from clawplane.v1.options_pb2 import (
     OWNER_ADAPTER,
     OWNER_CHANNELS,
@@ -94,19 +97,23 @@ def run(services: AbstractAsyncContextManager[str]) -> None:
         stop = asyncio.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
-        async with services as greeting:
+        async with background(metrics.watch_loop()), services as greeting:
             # What start-up made lives for ever, so the collector need not keep looking at it.
             gc.freeze()
             gc.set_threshold(20_000)
             print(greeting, flush=True)
             await stop.wait()
 
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
-    logging.getLogger("clawplane").setLevel(logging.INFO)
     with suppress(ValueError, OSError):  # each stream client takes a descriptor
         _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     uvloop.run(host())
+
+
+def serve_metrics(host: str, port: int) -> None:
+    """With no token, so it is for a private network."""
+    _listen(host, port, "--metrics-port").close()
+    start_http_server(port, host)
 
 
 @asynccontextmanager

@@ -9,7 +9,14 @@ from typing import Annotated
 
 import typer
 
-from clawplane.cli import channel_commands, flags, memory_commands, work_commands, worker_commands
+from clawplane.cli import (
+    backup_commands,
+    channel_commands,
+    flags,
+    memory_commands,
+    work_commands,
+    worker_commands,
+)
 from clawplane.cli.flags import Address, Config, Discover, Json, StateDir, flag
 from clawplane.cli.places import DEFAULT_STATE_DIR, Place
 
@@ -33,6 +40,7 @@ app.add_typer(work_commands.app)
 app.add_typer(memory_commands.app, name="memory")
 app.add_typer(channel_commands.app, name="channels")
 app.add_typer(worker_commands.app)
+app.add_typer(backup_commands.app)
 app.add_typer(import_app, name="import")
 
 
@@ -53,6 +61,12 @@ class Role(StrEnum):
     admin = "admin"
     chat = "chat"
     agent = "agent"
+
+
+class LogLevel(StrEnum):
+    debug = "debug"
+    info = "info"
+    warning = "warning"
 
 
 class Grouping(StrEnum):
@@ -87,6 +101,8 @@ EmbeddingModel = Annotated[
 WorkerMemory = Annotated[
     float, flag("worker-memory", "Gigabytes for sandboxes; 0 is three quarters of all.", min=0)
 ]
+JsonLogs = Annotated[bool, flag("json-logs", "Log a JSON object on each line.")]
+Level = Annotated[LogLevel, flag("log-level", "`debug` logs every call, with its id and time.")]
 _EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
 Name = Annotated[str, typer.Argument(help="The profile's name.")]
 ApprovalId = Annotated[
@@ -124,9 +140,11 @@ def up(
     rebuild: Rebuild = False,
     embedding_model: EmbeddingModel = _EMBEDDING_MODEL,
     worker_memory: WorkerMemory = 0,
+    json_logs: JsonLogs = False,
+    log_level: Level = LogLevel.info,
 ) -> None:
     """Run every service in this process."""
-    from clawplane.cli import hosting
+    from clawplane.cli import hosting, logs
 
     hosts = tuple(allowed_host or ())
     setup = hosting.Setup(
@@ -142,6 +160,7 @@ def up(
         embedding_model,
         worker_memory=worker_memory,
     )
+    logs.set_up("up", json_logs, log_level)
     hosting.run(hosting.all_in_one(setup))
 
 
@@ -158,6 +177,8 @@ def serve(
     rebuild: Rebuild = False,
     embedding_model: EmbeddingModel = _EMBEDDING_MODEL,
     worker_memory: WorkerMemory = 0,
+    json_logs: JsonLogs = False,
+    log_level: Level = LogLevel.info,
     projection: Annotated[
         str, flag("projection", "The projection's host:port.")
     ] = "127.0.0.1:7782",
@@ -168,6 +189,9 @@ def serve(
     proxy: Annotated[str, flag("proxy", "The proxy's host:port.")] = "127.0.0.1:7787",
     egress: Annotated[str, flag("egress", "And its one for sandboxes.")] = "127.0.0.1:7788",
     facade: Annotated[str, flag("facade", "The facade's URL, if not --host and --port.")] = "",
+    metrics_port: Annotated[
+        int, flag("metrics-port", "Serves its own metrics, with no token.", min=0, max=65535)
+    ] = 0,
     key_file: Annotated[
         Path | None, flag("key-file", "The key that services share; made if it is missing.")
     ] = None,
@@ -179,7 +203,7 @@ def serve(
 
     All but the facade and the worker listen on --host, at the port of their own address.
     """
-    from clawplane.cli import hosting
+    from clawplane.cli import hosting, logs
 
     hosts = tuple(allowed_host or ())
     setup = hosting.Setup(
@@ -205,6 +229,9 @@ def serve(
         "channels": channels,
         "proxy": proxy,
     }
+    logs.set_up(name, json_logs, log_level)
+    if metrics_port:
+        hosting.serve_metrics(host, metrics_port)
     hosting.run(hosting.one_service(name, setup, places_of, key_file, worker_key_file))
 
 

@@ -2,15 +2,21 @@
 
 from collections.abc import AsyncGenerator, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import grpc
 from google.protobuf.message import Message
 
+from clawplane.core import request_ids
 from clawplane.core.callers import Caller
-from clawplane.core.errors import PlaneError, ServiceUnavailable, TooLarge, from_trailers
-from clawplane.core.rpcs import MAX_MESSAGE_BYTES, RPCS, Rpc
+from clawplane.core.errors import (
+    InvalidArgument,
+    PlaneError,
+    ServiceUnavailable,
+    TooLarge,
+    from_trailers,
+)
+from clawplane.core.rpcs import MAX_MESSAGE_BYTES, RPCS, Rpc, parse_request
 from clawplane.v1.options_pb2 import Owner
 
 R = TypeVar("R", bound=Message)
@@ -34,8 +40,7 @@ _OPTIONS = (
 )
 
 
-@dataclass(frozen=True)
-class Peer:
+class Peer(NamedTuple):
     name: str  # as an error names it: "The projection service"
     address: str
     remedy: str = "Check that it is running."
@@ -50,7 +55,7 @@ class Client:
         self._channels = {
             peer: grpc.aio.insecure_channel(peer.address, _OPTIONS) for peer in set(peers.values())
         }
-        self._stubs = {rpc: self._bind(rpc) for rpc in RPCS.values() if rpc.owner in peers}
+        self._stubs: dict[tuple[Rpc, Peer], Any] = {}
 
     async def __aenter__(self) -> Self:
         return self
@@ -64,9 +69,9 @@ class Client:
         return response.FromString(await self.call_bytes(rpc, request.SerializeToString(), caller))
 
     async def call_bytes(self, rpc: Rpc, request: bytes, caller: Caller | None = None) -> bytes:
-        metadata = (*self._metadata, caller.to_metadata()) if caller else self._metadata
-        with self._translating(rpc):
-            stub = self._stubs[rpc]
+        peer = self._peer_of(rpc, request)
+        with _translating(peer):
+            stub, metadata = self._stub(rpc, peer), self._metadata_for(caller)
             data: bytes = await stub(request, timeout=rpc.deadline_seconds, metadata=metadata)
             return data
 
@@ -76,32 +81,44 @@ class Client:
                 yield response.FromString(data)
 
     @contextmanager
-    def open(self, rpc: Rpc, *request: bytes) -> Iterator["Stream"]:
+    def open(self, rpc: Rpc, *request: bytes, caller: Caller | None = None) -> Iterator["Stream"]:
         """Starts a streaming call, and cancels it on the way out."""
-        call = self._stubs[rpc](*request, metadata=self._metadata)
-        try:
-            with self._translating(rpc):
+        peer = self._peer_of(rpc, b"".join(request))
+        with _translating(peer):
+            call = self._stub(rpc, peer)(*request, metadata=self._metadata_for(caller))
+            try:
                 yield Stream(call)
-        finally:
-            call.cancel()
+            finally:
+                call.cancel()
 
-    def _bind(self, rpc: Rpc) -> Any:
-        channel = self._channels[self._peers[rpc.owner]]
-        if rpc.streams_requests:
-            return channel.stream_stream(rpc.path)
-        if rpc.streams_responses:
-            return channel.unary_stream(rpc.path)
-        return channel.unary_unary(rpc.path)
+    def _peer_of(self, rpc: Rpc, request: bytes) -> Peer:
+        owner = rpc.owner or parse_request(rpc, request).service  # type: ignore[attr-defined]
+        if owner not in self._peers:
+            raise InvalidArgument("service must name a service.", field="service")
+        return self._peers[owner]
 
-    @contextmanager
-    def _translating(self, rpc: Rpc) -> Iterator[None]:
-        peer = self._peers[rpc.owner]
-        try:
-            yield
-        except grpc.aio.AioRpcError as failure:
-            raise from_trailers(failure) or _unanswered(failure, peer) from None
-        except grpc.aio.UsageError:  # the channel was closed
-            raise ServiceUnavailable(f"{peer.name} is shutting down.") from None
+    def _metadata_for(self, caller: Caller | None) -> tuple[tuple[str, str | bytes], ...]:
+        metadata = (*self._metadata, caller.to_metadata()) if caller else self._metadata
+        request_id = request_ids.current.get()
+        return (*metadata, (request_ids.HEADER, request_id)) if request_id else metadata
+
+    def _stub(self, rpc: Rpc, peer: Peer) -> Any:
+        if (stub := self._stubs.get((rpc, peer))) is None:
+            channel = self._channels[peer]
+            bind: Any = channel.unary_stream if rpc.streams_responses else channel.unary_unary
+            bind = channel.stream_stream if rpc.streams_requests else bind
+            stub = self._stubs[rpc, peer] = bind(rpc.path)
+        return stub
+
+
+@contextmanager
+def _translating(peer: Peer) -> Iterator[None]:
+    try:
+        yield
+    except grpc.aio.AioRpcError as failure:
+        raise from_trailers(failure) or _unanswered(failure, peer) from None
+    except grpc.aio.UsageError:  # the channel was closed
+        raise ServiceUnavailable(f"{peer.name} is shutting down.") from None
 
 
 async def all_pages(client: Client, request: Message, response: type[R]) -> R:

@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
 import aiosqlite
+from prometheus_client import Histogram
 
+from clawplane.core import metrics
 from clawplane.core.errors import Misconfigured, ServiceUnavailable
 from clawplane.core.files import from_the_future
 
@@ -16,6 +18,8 @@ T = TypeVar("T")
 
 
 class Database(aiosqlite.Connection):
+    seconds: Histogram
+
     async def run(
         self,
         work: Callable[Concatenate[sqlite3.Connection, P], T],
@@ -31,8 +35,16 @@ class Database(aiosqlite.Connection):
                 return work(self._conn, *args, **kwargs)
 
         try:
-            result: T = await self._execute(transact)  # type: ignore[no-untyped-call]
-        except sqlite3.OperationalError as error:
+            with self.seconds.time():
+                result: T = await self._execute(transact)  # type: ignore[no-untyped-call]
+        except sqlite3.DatabaseError as error:
+            if type(error) is sqlite3.DatabaseError:  # the others are all narrower
+                remedy = "Stop Clawplane and run `clawplane doctor`. Restore it from a backup."
+                raise ServiceUnavailable(
+                    f"The database is damaged: {error}.", remedy=remedy
+                ) from error
+            if not isinstance(error, sqlite3.OperationalError):
+                raise
             raise ServiceUnavailable(
                 f"The database failed: {error}.", remedy="Check the state folder's disk."
             ) from error
@@ -43,6 +55,7 @@ class Database(aiosqlite.Connection):
 async def open_database(path: Path) -> AsyncIterator[Database]:
     async with Database(lambda: _connect(path), iter_chunk_size=64) as database:
         assert isinstance(database, Database)
+        database.seconds = metrics.DATABASE_SECONDS.labels(path.name)
         yield database
 
 

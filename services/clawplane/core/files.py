@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from clawplane.core.errors import Misconfigured
 
@@ -28,17 +29,28 @@ def from_the_future(path: Path, version: int) -> Misconfigured:
 
 
 def write_private(path: Path, data: bytes, mode: int = 0o600) -> None:
-    """Replaces the file in one step, and returns once it is on disk."""
-    with _staged(path, data) as staged:
-        staged.chmod(mode)
-        staged.replace(path)
+    with replacing(path, mode) as file:
+        file.write(data)
+
+
+@contextmanager
+def replacing(path: Path, mode: int = 0o600) -> Iterator[BinaryIO]:
+    """Replaces the file in one step with what the block wrote, and ends once that is on disk."""
+    with _staged(path, lambda staged: staged.replace(path)) as file:
+        os.fchmod(file.fileno(), mode)
+        yield file
 
 
 def read_or_create(path: Path, make: Callable[[], str] = lambda: secrets.token_urlsafe(32)) -> str:
     """Reads a secret, making it first if need be. Of several racing processes, one wins."""
-    if not path.exists():
-        with _staged(path, f"{make()}\n".encode()) as staged, suppress(FileExistsError):
+
+    def link(staged: Path) -> None:
+        with suppress(FileExistsError):
             os.link(staged, path)
+
+    if not path.exists():
+        with _staged(path, link) as file:
+            file.write(f"{make()}\n".encode())
     if secret := read_text(path).strip():
         return secret
     raise Misconfigured(f"{path} is empty.", remedy="Delete it to have a new one made.")
@@ -61,15 +73,15 @@ def exclusive(state_dir: Path, service: str) -> Iterator[None]:
 
 
 @contextmanager
-def _staged(path: Path, data: bytes) -> Iterator[Path]:
+def _staged(path: Path, place: Callable[[Path], object]) -> Iterator[BinaryIO]:
     with _writing(path.parent):
         descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
         try:
             with os.fdopen(descriptor, "wb") as file:
-                file.write(data)
+                yield file
                 file.flush()
                 os.fsync(file)
-            yield Path(name)
+            place(Path(name))
         finally:
             Path(name).unlink(missing_ok=True)
         folder = os.open(path.parent, os.O_RDONLY)

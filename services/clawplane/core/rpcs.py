@@ -6,10 +6,11 @@ from importlib import import_module
 from pkgutil import iter_modules
 from typing import Any
 
-from google.protobuf.message import Message
+from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
 
 from clawplane import v1
+from clawplane.core.errors import InvalidArgument
 from clawplane.v1 import options_pb2
 
 # What a caller may send: an HTTP body or a public gRPC message.
@@ -42,6 +43,13 @@ class Rpc:
     @property
     def public(self) -> bool:
         return self.role != options_pb2.ROLE_UNSPECIFIED
+
+
+def parse_request(rpc: Rpc, data: bytes) -> Message:
+    try:
+        return rpc.request.FromString(data)
+    except DecodeError:
+        raise InvalidArgument(f"The request is not a valid {rpc.name}Request.") from None
 
 
 def _read() -> Iterator[Rpc]:

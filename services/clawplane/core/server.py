@@ -4,22 +4,23 @@ import asyncio
 import hmac
 import logging
 import re
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
 from contextlib import aclosing, asynccontextmanager
 from typing import Any
 
 import grpc
-from google.protobuf.message import DecodeError, Message
+from google.protobuf.message import Message
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 
-from clawplane.core import callers
+from clawplane.core import callers, metrics, request_ids
 from clawplane.core.auditing import entry_for
-from clawplane.core.errors import InvalidArgument, Misconfigured, PlaneError, Unauthenticated
-from clawplane.core.rpcs import MAX_MESSAGE_BYTES, RPCS, Rpc
+from clawplane.core.errors import Misconfigured, PlaneError, Unauthenticated
+from clawplane.core.rpcs import MAX_MESSAGE_BYTES, RPCS, Rpc, parse_request
 from clawplane.core.tasks import to_the_end
 from clawplane.core.validation import validate
 from clawplane.v1.audit_pb2 import AuditEntry
-from clawplane.v1.options_pb2 import Owner
+from clawplane.v1.options_pb2 import OWNER_UNSPECIFIED, Owner
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +47,7 @@ async def serving(
     """Serves the owner's RPCs from the methods of the same names, as `get_run` for GetRun."""
 
     def admit(rpc: Rpc, context: Context) -> None:
-        metadata = _metadata_of(context)
+        metadata = metadata_of(context)
         credential = parse_bearer(metadata.get("authorization", ""))
         wanted, whose = (worker_key, "worker") if rpc.for_workers else (key, "internal")
         if not hmac.compare_digest(credential.encode(), wanted.encode()):
@@ -55,11 +56,13 @@ async def serving(
             )
         if caller := metadata.get(callers.METADATA_KEY):
             callers.current.set(callers.Caller.from_metadata(caller))
+        request_ids.current.set(metadata.get(request_ids.HEADER, ""))
 
     handlers = {}
-    for rpc in (rpc for rpc in RPCS.values() if rpc.owner == owner):
+    for rpc in (rpc for rpc in RPCS.values() if rpc.owner in (owner, OWNER_UNSPECIFIED)):
         method = methods[re.sub("(?<=.)(?=[A-Z])", "_", rpc.name).lower()]
-        handlers[rpc] = _typed(rpc, _audited(rpc, method, audit) if rpc.changes else method, admit)
+        method = _audited(rpc, method, audit) if rpc.changes else method
+        handlers[rpc] = _typed(rpc, method if rpc.streams_responses else _timed(rpc, method), admit)
     async with listening(build_server(handlers, MAX_MESSAGE_BYTES), address) as port:
         yield port
 
@@ -107,23 +110,16 @@ async def listening(
 
 
 def bearer_of(context: Context) -> str:
-    return parse_bearer(_metadata_of(context).get("authorization", ""))
+    return parse_bearer(metadata_of(context).get("authorization", ""))
 
 
-def _metadata_of(context: Context) -> dict[str, Any]:
+def metadata_of(context: Context) -> dict[str, Any]:
     return dict(iter(context.invocation_metadata() or ()))
 
 
 def parse_bearer(header: str) -> str:
     scheme, _, credential = header.partition(" ")
     return credential.strip() if scheme.lower() == "bearer" else ""
-
-
-def parse_request(rpc: Rpc, data: bytes) -> Message:
-    try:
-        return rpc.request.FromString(data)
-    except DecodeError:
-        raise InvalidArgument(f"The request is not a valid {rpc.name}Request.") from None
 
 
 async def abort(context: Context, error: PlaneError) -> None:
@@ -149,7 +145,32 @@ def _audited(rpc: Rpc, method: Method, audit: Audit) -> Method:
             await audit(AuditEntry(id=entry.id, error=code[:100]), request)
             raise
 
-    return lambda request: to_the_end(change(request))
+    async def stream(request: Message) -> AsyncIterator[Any]:
+        await audit(entry_for(rpc, request), request)
+        async with aclosing(method(request)) as responses:
+            async for response in responses:
+                yield response
+
+    return stream if rpc.streams_responses else lambda request: to_the_end(change(request))
+
+
+def _timed(rpc: Rpc, method: Method) -> Method:
+    names = Owner.Name(rpc.owner).removeprefix("OWNER_").lower(), rpc.name
+
+    async def timed(request: Message) -> Any:
+        start, outcome = time.perf_counter(), "OK"
+        try:
+            return await method(request)
+        except Exception as error:
+            # A runtime's own codes could be any number of words.
+            outcome = error.status.name if isinstance(error, PlaneError) else "INTERNAL"
+            metrics.RPC_ERRORS.labels(*names, outcome).inc()
+            raise
+        finally:
+            metrics.RPC_SECONDS.labels(*names).observe(seconds := time.perf_counter() - start)
+            logger.debug("%s %s: %s in %.1f ms", *names, outcome, seconds * 1000)
+
+    return timed
 
 
 def _typed(rpc: Rpc, method: Method, admit: Callable[[Rpc, Context], None]) -> Handler:

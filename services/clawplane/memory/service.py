@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from google.protobuf.message import Message
 
-from clawplane.core import callers
+from clawplane.core import backups, callers
 from clawplane.core.audit_relay import AuditRelay
 from clawplane.core.client import Client
 from clawplane.core.database import Database, migrate, open_database
@@ -51,9 +51,8 @@ async def running(
         embedding = Embedding(database, model, Pace(client, unit), unit)
         service = Memory(database, embedding)
         await stack.enter_async_context(background(embedding.run()))
-        server = serving(
-            service.methods(), AuditRelay("memory", client).record, OWNER_MEMORY, address, key
-        )
+        methods = service.methods() | {"backup": backups.of_files(state_dir, store.FILE_NAME)}
+        server = serving(methods, AuditRelay("memory", client).record, OWNER_MEMORY, address, key)
         yield await stack.enter_async_context(server)
 
 

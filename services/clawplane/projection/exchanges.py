@@ -19,7 +19,7 @@ def list_exchanges(db: sqlite3.Connection, request: ListExchangesRequest) -> Lis
     head = log.head(db)
     if not request.HasField("after"):
         return ListExchangesResponse(through=head)
-    through = min(head, request.after + _WINDOW)
+    through = min(head, log.window_after(db, request.after, _WINDOW))
     ended = db.execute(
         "SELECT events.id, profile, run_id FROM events JOIN runs USING (profile, run_id)"
         " WHERE events.id > ? AND events.id <= ? AND type = 'run.ended' AND state = ?"

@@ -281,7 +281,7 @@ class Fold:
                 store(scope_of(entry, "", body.agent_id, None))
             case event_pb2.BudgetWarning() | event_pb2.BudgetExceeded():
                 store(scope_of(entry, "", body.budget.scope.partition("/")[2], None))
-            case Pause() | event_pb2.FleetResumed():
+            case Pause() | event_pb2.FleetResumed() | event_pb2.RuntimeReset():
                 store()
             case event_pb2.ApprovalExpired():
                 approval = approvals.find(db, profile, body.id)

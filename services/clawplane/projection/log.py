@@ -18,9 +18,15 @@ def head(db: sqlite3.Connection) -> int:
     return last
 
 
+def window_after(db: sqlite3.Connection, after: int, width: int) -> int:
+    """Where a bounded read ends. It starts at the next event, as a restore leaves a wide hole."""
+    following = db.execute("SELECT min(id) FROM events WHERE id > ?", (after,)).fetchone()[0]
+    return min(head(db), following - 1 + width) if following else after
+
+
 def read(db: sqlite3.Connection, wanted: Filter, after: int, *, scopes: bool = True) -> Page:
     """The next page after a cursor. It selects what `Filter.selects` does."""
-    through = max(after, min(head(db), after + _WINDOW))
+    through = window_after(db, after, _WINDOW)
     conditions: dict[str, object] = {"profile = ?": one_profile(wanted.profile)}
     if wanted.run_id:
         conditions |= {"agent_id = ?": wanted.agent_id, "run_id = ?": wanted.run_id}

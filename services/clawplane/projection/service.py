@@ -7,7 +7,7 @@ from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
-from clawplane.core import callers
+from clawplane.core import backups, callers
 from clawplane.core.database import Database, migrate, open_database
 from clawplane.core.errors import InvalidArgument, ServiceUnavailable
 from clawplane.core.files import exclusive
@@ -80,7 +80,8 @@ async def running(
         service = Projection(feed, writing, reading)
         await service.note_adapter_stopped()
         await stack.enter_async_context(background(feed.compact_forever()))
-        server = serving(methods_of(service), service.audit, OWNER_PROJECTION, address, key)
+        methods = methods_of(service) | {"backup": backups.of_files(state_dir, store.FILE_NAME)}
+        server = serving(methods, service.audit, OWNER_PROJECTION, address, key)
         yield await stack.enter_async_context(server)
 
 
@@ -94,7 +95,7 @@ class Projection:
 
     async def note_adapter_stopped(self) -> None:
         """Without this, a dead adapter's profiles would stay `connected` for ever."""
-        await self._feed.append(partial(Writer.set_every_connection, connection=_ADAPTER_STOPPED))
+        await self._feed.append(partial(Writer.tell_every_profile, body=_ADAPTER_STOPPED))
 
     async def audit(self, entry: audit_pb2.AuditEntry, request: object) -> None:
         await self._write(audit.record, entry)

@@ -8,16 +8,19 @@ from typing import NamedTuple
 import msgspec
 from google.protobuf.message import Message
 
-from clawplane.core.clock import now_ms
+from clawplane.core.clock import from_iso, now_ms
 from clawplane.core.documents import imported_document, own_document
 from clawplane.core.ring import Page, Scope
 from clawplane.projection import audit, log, profiles, search, store
+from clawplane.projection.entries import read_entry
 from clawplane.projection.fold import Fold
-from clawplane.v1.event_pb2 import ImportEventsRequest
+from clawplane.v1.event_pb2 import ImportEventsRequest, RuntimeReset
 from clawplane.v1.log_pb2 import AppendRequest
-from clawplane.v1.status_pb2 import Connection
 
 logger = logging.getLogger(__name__)
+
+# No log grows this fast, and a day more allows for a clock that is wrong.
+_MOST_IDS_A_MS, _DAY_MS = 1000, 86_400_000
 
 
 class Appended(NamedTuple):
@@ -29,9 +32,9 @@ class Appended(NamedTuple):
 class Writer:
     """Holds state in step with the database, so it must be replaced if a transaction fails."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: sqlite3.Connection, head: int = 0) -> None:
         self._db = db
-        self._head = log.head(db)
+        self._head = head or log.head(db)
         self._fold = Fold(db, self)
         self._clear()
 
@@ -68,9 +71,9 @@ class Writer:
             self._note_source(_import_name(request), fresh[-1].id, [])
         return appended._replace(repeats=seen + [len(seen) + n for n in appended.repeats])
 
-    def set_every_connection(self, connection: Connection) -> Appended:
+    def tell_every_profile(self, body: Message) -> Appended:
         names = profiles.current(self._db).names
-        return self._append([own_document(name, connection) for name in names])
+        return self._append([own_document(name, body) for name in names])
 
     def store(self, scope: Scope, document: bytes, streamed: bool = False) -> int:
         self._head += 1
@@ -135,6 +138,14 @@ class Writer:
         self._values: list[object] = []
         self._superseded: list[tuple[int]] = []
         self._compactable = False
+
+
+def skip_lost_ids(db: sqlite3.Connection) -> None:
+    """For a log from a backup, whose original went on giving ids out. Streams are told to reset."""
+    head, sql = log.head(db), "SELECT document FROM events ORDER BY id DESC LIMIT 1"
+    last = max((from_iso(read_entry(row[0]).as_of) for row in db.execute(sql)), default=now_ms())
+    writer = Writer(db, head + _MOST_IDS_A_MS * (max(0, now_ms() - last) + _DAY_MS))
+    writer.tell_every_profile(RuntimeReset(cursor=head))
 
 
 def imported_through(db: sqlite3.Connection, request: ImportEventsRequest) -> int:

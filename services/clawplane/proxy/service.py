@@ -7,12 +7,12 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
-from clawplane.core import sockets
+from clawplane.core import backups, sockets
 from clawplane.core.audit_relay import AuditRelay
 from clawplane.core.client import Client
 from clawplane.core.errors import Forbidden, Misconfigured
 from clawplane.core.files import exclusive
-from clawplane.core.server import serving
+from clawplane.core.server import Method, serving
 from clawplane.core.tasks import background
 from clawplane.proxy.passes import Passes
 from clawplane.v1.options_pb2 import OWNER_PROXY
@@ -40,10 +40,9 @@ async def running(
             await stack.enter_async_context(accepting)
         except OSError:
             raise Misconfigured(f"Cannot listen on {egress}.", remedy="Choose another.") from None
-        methods, audit = (
-            {"finish_sign_in": proxy.finish_sign_in},
-            AuditRelay("proxy", client).record,
-        )
+        backup = backups.of_files(state_dir, "oauth.sqlite3", "proxy-key")
+        methods: dict[str, Method] = {"finish_sign_in": proxy.finish_sign_in, "backup": backup}
+        audit = AuditRelay("proxy", client).record
         yield await stack.enter_async_context(serving(methods, audit, OWNER_PROXY, address, key))
 
 

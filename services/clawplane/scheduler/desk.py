@@ -9,10 +9,10 @@ from clawplane.core.backoff import backoff
 from clawplane.core.errors import PlaneError, ServiceUnavailable
 from clawplane.core.server import as_plane_error
 from clawplane.core.tasks import wait_at_most
-from clawplane.scheduler import jobs, schedules
+from clawplane.scheduler import jobs, schedules, timing
 from clawplane.scheduler.fleet import Fleet
 from clawplane.scheduler.records import Job, Schedule
-from clawplane.scheduler.replica import Replica, Step
+from clawplane.scheduler.replica import STEP_MS, Replica, Step
 from clawplane.scheduler.transaction import Transaction
 
 logger = logging.getLogger(__name__)
@@ -49,6 +49,14 @@ def advance(tx: Transaction, fleet: Fleet, served: dict[str, int]) -> Work:
     return Work(jobs.claim(tx, fleet, served), checks)
 
 
+def _bring_forward(tx: Transaction) -> None:
+    for record in list(tx.board.records.values()):
+        if isinstance(record, Schedule):
+            schedules.bring_forward(tx, record)
+        elif isinstance(record, Job):
+            jobs.bring_forward(tx, record)
+
+
 class Desk:
     def __init__(self, replica: Replica, fleet: Callable[[], Fleet]) -> None:
         self.failure: PlaneError | None = None
@@ -59,6 +67,8 @@ class Desk:
         self._woken = asyncio.Event()
         self._latest = 0
         self._behind = True
+        # The clock at the last commit, and at the last attempt at one.
+        self._time = self._seen = 0
         # When each agent was last given a place.
         self._served: dict[str, int] = {}
 
@@ -119,9 +129,15 @@ class Desk:
         if isinstance(work, Exception):
             raise work
         assert isinstance(work, Work)
+        self._time = self._seen
         return work
 
     def _advance(self, tx: Transaction) -> Work:
+        if (gone_back := (self._time or (self._replica.version or 0) // 1000) - tx.now) > STEP_MS:
+            words = timing.in_words(gone_back // 60_000 * 60_000)
+            logger.warning("The clock has gone back by %s. Schedules go by the new time.", words)
+            _bring_forward(tx)
+        self._seen = tx.now
         return advance(tx, self._fleet(), self._served)
 
     async def _rest(self) -> None:

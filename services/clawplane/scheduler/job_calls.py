@@ -97,6 +97,11 @@ class JobCalls:
             raise InvalidArgument(f"waitMs must be at most {_LONGEST_WAIT_MS}.", field="waitMs")
         return job_pb2.GetJobResponse(job=await self._show(request.job_id, request.wait_ms))
 
+    async def count_jobs(self, request: job_pb2.CountJobsRequest) -> job_pb2.CountJobsResponse:
+        board = self._replica.board
+        running = sum(len(items) for scope, items in board.running.items() if len(scope) == 1)
+        return job_pb2.CountJobsResponse(queued=board.counts[Job] - running, running=running)
+
     async def list_jobs(self, request: job_pb2.ListJobsRequest) -> job_pb2.ListJobsResponse:
         filters = (
             request.chain_id and f"chain:{request.chain_id}",

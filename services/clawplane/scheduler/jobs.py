@@ -130,6 +130,13 @@ def wake(tx: Transaction, job: Job, fleet: Fleet) -> Job | None:
     return None
 
 
+def bring_forward(tx: Transaction, job: Job) -> None:
+    """The clock has gone back, so what it waits for would be that much later."""
+    if job.due_at > tx.now:
+        started_at, stop_at = min(job.started_at, tx.now), min(job.stop_at, tx.now)
+        tx.put(replace(job, due_at=tx.now, started_at=started_at, stop_at=stop_at))
+
+
 def release(tx: Transaction, sent: Job) -> None:
     """Nothing was sent. The next offer has the same key, so it cannot start a second run."""
     if not (job := _still_running(tx, sent)):

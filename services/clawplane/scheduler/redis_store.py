@@ -13,7 +13,7 @@ from redis.backoff import NoBackoff
 from redis.exceptions import RedisError, ResponseError
 
 from clawplane.core.errors import Misconfigured, ServiceUnavailable
-from clawplane.scheduler.store import FORMAT, Commit
+from clawplane.scheduler.store import FORMAT, Commit, as_commits
 
 _PREFIX = "{clawplane}:"
 _FORMAT, _VERSION, _TURN, _RECORDS, _FEED = (
@@ -39,6 +39,16 @@ while at <= #ARGV do
 end
 if turn then redis.call('DEL', KEYS[2]) end
 return 1
+"""
+# As a script it sees one moment, and holds Redis up while it runs.
+_DUMP = """
+local all = {redis.call('HGETALL', KEYS[1]), redis.call('XRANGE', KEYS[2], '-', '+')}
+for _, name in ipairs(redis.call('KEYS', ARGV[1] .. '*')) do
+    if redis.call('TYPE', name).ok == 'zset' then
+        all[#all + 1] = {name, redis.call('ZRANGE', name, 0, -1, 'WITHSCORES')}
+    end
+end
+return all
 """
 
 
@@ -115,6 +125,15 @@ class RedisStore:
             version, found = await both.execute()
         return int(version or 0), [fields[b"entry"] for _, fields in found]
 
+    async def dump(self) -> list[Commit]:
+        with _reaching():
+            records, feed, *lists = await self._redis.eval(_DUMP, 2, _RECORDS, _FEED, _PREFIX)
+        whole = Commit(0, 0, records={key.decode(): value for key, value in _pairs(records)})
+        for name, members in lists:
+            short = name.decode().removeprefix(_PREFIX)
+            whole.listed += ((short, int(float(n)), key.decode()) for key, n in _pairs(members))
+        return as_commits(whole, [(int(id_.partition(b"-")[0]), entry) for id_, (_, entry) in feed])
+
     async def versions(self) -> AsyncIterator[int]:
         while True:
             with suppress(ServiceUnavailable), _reaching():
@@ -123,6 +142,10 @@ class RedisStore:
                     for _, found in await self._redis.xread({_FEED: f"{version}-0"}, block=2000):
                         yield (version := int(found[-1][0].partition(b"-")[0]))
             await asyncio.sleep(0.2)
+
+
+def _pairs(flat: list[bytes]) -> Iterator[tuple[bytes, bytes]]:
+    return zip(flat[::2], flat[1::2], strict=True)
 
 
 def _commands(commit: Commit) -> Iterator[Sequence[object]]:

@@ -25,6 +25,8 @@ Step = Callable[[Transaction], T]
 _PAGE = 5000
 # How long entries stay after they have been relayed, for replicas that are a little behind.
 _KEEP_MS = 10_000
+# A clock that goes back by less is waited for, so that no slot comes twice. It is cron's rule.
+STEP_MS = 3 * 3_600_000
 
 _decode_entry = msgspec.msgpack.Decoder(Entry).decode
 
@@ -79,7 +81,10 @@ class Replica:
                 outcomes = await self._run(transaction, steps[:-1])
                 outcomes += await self._run(transaction, steps[-1:])
                 commit, entry = transaction.seal(audit)
-                commit.trim = min(self.relayed, (transaction.now - _KEEP_MS) * 1000)
+                # Versions follow the clock, and stay ahead of one that has been put back.
+                ahead = commit.base > (transaction.now + STEP_MS) * 1000
+                old = commit.base if ahead else (transaction.now - _KEEP_MS) * 1000
+                commit.trim = min(self.relayed, old)
                 committed = not (entry or must_commit) or await self.store.commit(commit)
             except BaseException:
                 transaction.roll_back()

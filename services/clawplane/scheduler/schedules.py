@@ -5,6 +5,7 @@ import re
 from msgspec.structs import replace
 
 from clawplane.core import addresses
+from clawplane.core.clock import to_iso
 from clawplane.core.errors import InvalidArgument, NotFound, TooLarge
 from clawplane.scheduler import jobs, slots, timing
 from clawplane.scheduler.fleet import Fleet
@@ -17,6 +18,8 @@ from clawplane.v1.schedule_pb2 import SetScheduleRequest
 MAX_SCHEDULES = 50_000
 USUAL_CATCH_UP_MS = 3_600_000
 
+# More than about this many in a row share one record, or a wrong clock would make millions.
+_MOST_MISSED = 10_000
 _ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 # How many of a schedule's jobs may be open when a slot comes, for it to get one.
 _ROOM = {schedule_pb2.OVERLAP_SKIP: 0, schedule_pb2.OVERLAP_QUEUE: 1}
@@ -124,6 +127,9 @@ def fire(tx: Transaction, schedule: Schedule, fleet: Fleet) -> None:
     ahead = tx.board.by_schedule.get(schedule.id, [])
     if tx.now >= at + window:
         missed = "Clawplane was not running, and its catch-up window has passed."
+        if 0 < (schedule.due_at - at) * _MOST_MISSED < (through := tx.now - window) - at:
+            tx.put(replace(schedule, due_at=schedule.timing.next_after(through)))
+            missed += f" So has that of every slot up to {to_iso(through)}."
         slots.record(tx, schedule.order, at, schedule_pb2.SLOT_OUTCOME_MISSED, missed)
     elif schedule.overlap == schedule_pb2.OVERLAP_SKIP and 0 < schedule.due_at <= tx.now:
         overtaken = "A later slot had come too."
@@ -139,6 +145,15 @@ def fire(tx: Transaction, schedule: Schedule, fleet: Fleet) -> None:
         job, runs = _add_job(tx, schedule, slot_at=at, start_by=at + window), schedule.runs + 1
         due_at = 0 if runs == schedule.max_runs else schedule.due_at
         tx.put(replace(schedule, last_job_id=job.id, runs=runs, due_at=due_at))
+
+
+def bring_forward(tx: Transaction, schedule: Schedule) -> None:
+    """The clock has gone back, so its next slot may be sooner than the one that it waits for."""
+    when = schedule.timing
+    if when.every_ms and tx.now < when.at <= schedule.updated_at:
+        when = replace(when, at=tx.now)
+    if 0 < (due_at := when.next_after(tx.now)) < schedule.due_at:
+        tx.put(replace(schedule, timing=when, due_at=due_at))
 
 
 def give_up(tx: Transaction, schedule: Schedule, fault: str) -> None:

@@ -1,15 +1,19 @@
 """Puts the scheduler together, and serves it."""
 
+import asyncio
 import logging
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import partial
 from pathlib import Path
 
+import msgspec
 from google.protobuf.message import Message
 
+from clawplane.core import backups
 from clawplane.core.client import Client
 from clawplane.core.clock import now_ms
-from clawplane.core.errors import Misconfigured, ServiceUnavailable
+from clawplane.core.errors import Conflict, Misconfigured, ServiceUnavailable
 from clawplane.core.files import exclusive
 from clawplane.core.server import methods_of, serving
 from clawplane.core.tasks import background
@@ -23,12 +27,14 @@ from clawplane.scheduler.reading import Reader
 from clawplane.scheduler.replica import Replica
 from clawplane.scheduler.runner import Runner
 from clawplane.scheduler.schedule_calls import ScheduleCalls
-from clawplane.scheduler.store import Store
+from clawplane.scheduler.store import Commit, Store
 from clawplane.v1 import job_pb2
 from clawplane.v1.audit_pb2 import AuditEntry
 from clawplane.v1.options_pb2 import OWNER_SCHEDULER
 
 logger = logging.getLogger(__name__)
+
+BACKUP_FILE = "jobs"
 
 # Their audit entry shares their job's commit.
 _SUBMISSIONS = (job_pb2.SubmitJobRequest, job_pb2.MessageAgentRequest, job_pb2.HandOffRequest)
@@ -39,7 +45,11 @@ async def running(
     state_dir: Path, redis_url: str, client: Client, address: str, key: str
 ) -> AsyncIterator[int]:
     """Serves the scheduler, and yields its port."""
-    async with _store(state_dir, redis_url) as store, background() as group:
+    async with AsyncExitStack() as stack:
+        if not redis_url:
+            stack.enter_context(exclusive(state_dir, "scheduler"))
+        store = await stack.enter_async_context(_store(state_dir, redis_url))
+        group = await stack.enter_async_context(background())
         replica, fleet = Replica(store, now_ms), FleetWatch(client)
         desk = Desk(replica, lambda: fleet.current)
         runner = Runner(client, replica, desk, fleet, group)
@@ -56,6 +66,9 @@ async def running(
                 await relay.try_to_flush(replica)
 
         methods = methods_of(JobCalls(parts)) | methods_of(ScheduleCalls(parts))
+        methods["backup"] = partial(
+            backups.send, None if redis_url else state_dir, partial(_copy, store)
+        )
         async with (
             background(
                 *(desk.run(runner.take), desk.hear_others(), fleet.follow_forever(desk.wake)),
@@ -73,12 +86,27 @@ async def running(
             yield port
 
 
+async def restore(file: Path, state_dir: Path, redis_url: str) -> None:
+    """Whichever store the backup is of, it fills either."""
+    commits = msgspec.msgpack.decode(await asyncio.to_thread(file.read_bytes), type=list[Commit])
+    async with _store(state_dir, redis_url) as store:
+        if await store.version():
+            raise Conflict("There are jobs there already.", remedy="Restore into an empty store.")
+        for commit in commits:
+            if not await store.commit(commit):
+                raise Conflict("A scheduler is using that store.", remedy="Stop it, and empty it.")
+
+
+async def _copy(store: Store, folder: Path) -> None:
+    data = msgspec.msgpack.encode(await store.dump())
+    await asyncio.to_thread((folder / BACKUP_FILE).write_bytes, data)
+
+
 @asynccontextmanager
 async def _store(state_dir: Path, redis_url: str) -> AsyncIterator[Store]:
     if not redis_url:
-        with exclusive(state_dir, "scheduler"):
-            async with sqlite_store.opened(state_dir) as own:
-                yield own
+        async with sqlite_store.opened(state_dir) as own:
+            yield own
         return
     from clawplane.scheduler import redis_store  # its library is not needed otherwise
 

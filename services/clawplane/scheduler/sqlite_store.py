@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from clawplane.core.database import Database, migrate, open_database
-from clawplane.scheduler.store import Commit
+from clawplane.scheduler.store import Commit, as_commits
 
 FILE_NAME = "scheduler.db"
 
@@ -56,6 +56,9 @@ class SqliteStore:
         sql = "SELECT entry FROM feed WHERE version > ? ORDER BY version"
         return await self._run(lambda db: (_version(db), [e for (e,) in db.execute(sql, (after,))]))
 
+    async def dump(self) -> list[Commit]:
+        return await self._run(_dump)
+
     async def versions(self) -> AsyncIterator[int]:
         yield await asyncio.Future()  # there is no other replica
 
@@ -63,6 +66,12 @@ class SqliteStore:
 def _version(db: sqlite3.Connection) -> int:
     version: int = db.execute("SELECT version FROM version").fetchone()[0]
     return version
+
+
+def _dump(db: sqlite3.Connection) -> list[Commit]:
+    records, listed = db.execute("SELECT * FROM records"), db.execute("SELECT * FROM lists")
+    whole = Commit(0, 0, records=dict(records), listed=listed.fetchall())
+    return as_commits(whole, db.execute("SELECT * FROM feed ORDER BY version").fetchall())
 
 
 def _commit(db: sqlite3.Connection, commit: Commit) -> bool:

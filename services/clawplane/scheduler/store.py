@@ -8,6 +8,7 @@ its events.
 
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Protocol
 
 FORMAT = 1
@@ -30,6 +31,16 @@ class Commit:
     trim: int = 0
 
 
+def as_commits(whole: Commit, feed: Sequence[tuple[int, bytes]]) -> list[Commit]:
+    """Takes all records and lists, and the feed, whose last entry has the store's version."""
+    commits = [Commit(0, version, entry) for version, entry in feed]
+    for before, commit in pairwise(commits):
+        commit.base = before.version
+    for first in commits[:1]:
+        first.records, first.listed = whole.records, whole.listed
+    return commits
+
+
 class Store(Protocol):
     """A method raises `ServiceUnavailable` if the store fails. A commit may then have been made."""
 
@@ -45,6 +56,9 @@ class Store(Protocol):
 
     async def entries(self, after: int) -> tuple[int, list[bytes]]:
         """The version, and the feed up to it."""
+
+    async def dump(self) -> list[Commit]:
+        """What makes an empty store equal to this one, as it is at one moment."""
 
     def versions(self) -> AsyncIterator[int]:
         """Yields the version when another replica may have changed it."""

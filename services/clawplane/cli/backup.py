@@ -1,0 +1,116 @@
+"""`clawplane backup` and `clawplane restore`."""
+
+import asyncio
+import getpass
+import os
+import sqlite3
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from clawplane.adapter import store as adapter_store
+from clawplane.channels import deliveries
+from clawplane.channels import store as channels_store
+from clawplane.cli import backup_file, places
+from clawplane.cli.output import note
+from clawplane.core.client import Client
+from clawplane.core.clock import now_ms, to_timestamp
+from clawplane.core.database import migrate
+from clawplane.core.errors import Conflict, InvalidArgument, Misconfigured
+from clawplane.core.files import exclusive, replacing
+from clawplane.projection import store as log_store
+from clawplane.projection import writer
+from clawplane.scheduler import service as scheduler
+from clawplane.v1.backup_pb2 import BackupRequest, BackupResponse
+from clawplane.v1.budget_pb2 import Pause
+
+_PASSPHRASE, _SHORTEST = "CLAWPLANE_BACKUP_PASSPHRASE", 12
+_PAUSED = "it was restored from a backup"
+# In each, its migrations and what is done to it before it is used.
+_AFTER_RESTORING: dict[str, tuple[Sequence[str], Callable[[sqlite3.Connection], object]]] = {
+    log_store.FILE_NAME: (log_store.MIGRATIONS, writer.skip_lost_ids),
+    channels_store.FILE_NAME: (channels_store.MIGRATIONS, deliveries.doubt_waiting),
+    adapter_store.FILE_NAME: (
+        adapter_store.MIGRATIONS,
+        lambda db: adapter_store.save_pause(
+            db, Pause(since=to_timestamp(now_ms()), by="system", reason=_PAUSED)
+        ),
+    ),
+}
+
+
+def read_passphrase(twice: bool) -> str:
+    if not (passphrase := os.environ.get(_PASSPHRASE, "")):
+        if not sys.stdin.isatty():
+            raise InvalidArgument("There is no passphrase.", remedy=f"Set {_PASSPHRASE}.")
+        passphrase = getpass.getpass("Passphrase: ")
+        if twice and getpass.getpass("Again: ") != passphrase:
+            raise InvalidArgument("The two differ.")
+    if len(passphrase) < _SHORTEST:
+        raise InvalidArgument(f"The passphrase must be at least {_SHORTEST} characters.")
+    return passphrase
+
+
+async def make(client: Client, path: Path, passphrase: str) -> None:
+    """A file that is there is replaced only by a whole backup."""
+    with _output(path) as file:
+        key = backup_file.begin(file, passphrase).hex()
+        for service in backup_file.SERVICES.values():
+            async for sent in client.stream(
+                BackupRequest(service=service, key=key), BackupResponse
+            ):
+                backup_file.add(file, sent.sealed)
+    note("The backup is whole. It cannot be opened without its passphrase.")
+
+
+def restore(path: Path, passphrase: str, state_dir: Path, only: str) -> None:
+    """Nothing is put in place until all has been read, and nothing that is there is replaced."""
+    if only and only not in backup_file.SERVICES:
+        raise InvalidArgument(f"--only must be one of: {', '.join(backup_file.SERVICES)}.")
+    wanted = {owner: name for name, owner in backup_file.SERVICES.items() if only in ("", name)}
+    with ExitStack() as stack:
+        for name in wanted.values():
+            stack.enter_context(exclusive(state_dir, name))
+        aside = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=state_dir)))
+        try:
+            source = sys.stdin.buffer if str(path) == "-" else stack.enter_context(path.open("rb"))
+            for piece in backup_file.pieces(source, passphrase):
+                if piece.file and piece.service in wanted:
+                    (copy := aside / Path(piece.file).name).touch(0o600)
+                    with copy.open("ab") as file:
+                        file.write(piece.data)
+        except OSError as error:
+            raise Misconfigured(f"Cannot restore {path}: {error.strerror}.") from None
+        _put_in_place(aside, state_dir)
+    note(
+        "It is restored, and will start paused. Look at its queued jobs before `clawplane resume`."
+    )
+
+
+def _put_in_place(aside: Path, state_dir: Path) -> None:
+    for copy in list(aside.iterdir()):
+        if taken := next(state_dir.glob(f"{copy.name}*"), None):
+            raise Conflict(f"{taken} is there already.", remedy="Restore into an empty folder.")
+        if copy.name in _AFTER_RESTORING:
+            migrations, prepare = _AFTER_RESTORING[copy.name]
+            migrate(copy, migrations)
+            with closing(sqlite3.connect(copy)) as db, db:
+                prepare(db)
+    if (jobs := aside / scheduler.BACKUP_FILE).exists():
+        asyncio.run(scheduler.restore(jobs, state_dir, places.redis_url()))
+        jobs.unlink()
+    os.sync()
+    for copy in aside.iterdir():
+        copy.rename(state_dir / copy.name)
+
+
+@contextmanager
+def _output(path: Path) -> Iterator[BinaryIO]:
+    if str(path) == "-":
+        yield sys.stdout.buffer
+    else:
+        with replacing(path.absolute()) as file:
+            yield file

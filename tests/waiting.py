@@ -7,6 +7,7 @@ import socket
 
 # How long a condition may take before its test fails. It is generous, as passing costs nothing.
 PATIENCE = 45
+_claims = []
 
 
 async def until(probe, patience=PATIENCE):
@@ -21,12 +22,19 @@ async def until(probe, patience=PATIENCE):
 
 
 def free_port():
-    """A port below those that the system hands out, so that it stays free across a restart."""
+    """A port below those that the system hands out, so that it stays free across a restart.
+
+    Holding the same number for UDP keeps it from the tests that run beside this one.
+    """
     while True:
         port = random.SystemRandom().randrange(12000, 32000)
-        with socket.socket() as probe:
+        with socket.socket(type=socket.SOCK_DGRAM) as claim, socket.socket() as probe:
             try:
+                claim.bind(("127.0.0.1", port))
                 probe.bind(("127.0.0.1", port))
             except OSError:
                 continue
-            return port
+            _claims.append(claim.detach())
+        if len(_claims) > 100:
+            socket.close(_claims.pop(0))
+        return port

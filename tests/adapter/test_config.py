@@ -24,7 +24,7 @@ def read(tmp_path):
         CLEAN.replace("$HOME_TOKEN", "${HOME_TOKEN}"),
         CLEAN.replace('"ws://home:18789"', '" http://HOME:18789/ "'),
         CLEAN.replace('kind = "openclaw"\n', "").replace("ws://", ""),
-        CLEAN + '[agents.depot]\nname = "Depot"\n[memory.owletto]\nenabled = true\n',
+        CLEAN + '[agents.depot]\nruntime = "home/main"\n[memory.owletto]\nenabled = true\n',
     ],
 )
 def test_a_file_as_people_write_it(read, text):

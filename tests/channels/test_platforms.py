@@ -1,5 +1,6 @@
 """What is particular to one platform, or to those that have groups."""
 
+import asyncio
 import time
 
 from tests.chats import by, saying
@@ -118,6 +119,24 @@ async def test_a_receipt_starts_nothing_and_a_bounce_fails_its_delivery(chat, pl
 
     assert "Undeliverable" in (await chat.deliveries(1, state="failed"))[0]["error"]
     assert await chat.messages_sent() == ["Hi"]
+
+
+@by("whatsapp-webhook")
+async def test_a_bounce_that_overtakes_its_messages_id(chat, platform, monkeypatch, unit):
+    answer = platform.answer
+
+    async def answer_late(request, path):
+        response = await answer(request, path)
+        if REPLY in platform.texts(platform.ann):
+            await platform.deliver(platform.status_event(await platform.shows(REPLY), "failed", 1))
+            await asyncio.sleep(5 * unit)
+        return response
+
+    monkeypatch.setattr(platform, "answer", answer_late)
+
+    await platform.say("Hi")
+
+    assert await chat.deliveries(1, state="failed")
 
 
 @by("whatsapp-webhook")

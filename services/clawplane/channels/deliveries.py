@@ -22,6 +22,7 @@ FAILED, UNKNOWN = pb.DELIVERY_STATE_FAILED, pb.DELIVERY_STATE_UNKNOWN
 Kind = Literal["reply", "notice", "approval", "outcome", "alert"]
 
 _PREVIEW_LENGTH = 200
+_BY_MESSAGE = "id = (SELECT delivery FROM sent WHERE message_id = ?)"
 
 
 class Step(msgspec.Struct, omit_defaults=True):
@@ -136,9 +137,15 @@ def reopen(tx: Tx, chat: Chat) -> None:
             _requeue(tx, delivery)
 
 
+def overtaken(tx: Tx, connection: str, bounced: Bounced) -> bool:
+    """It can come before the answer that gives its message's id, or the rest of its delivery."""
+    if delivery := find(tx, _BY_MESSAGE, bounced.ref):
+        return delivery.state == WAITING
+    return bool(find(tx, "state = ? AND connection = ?", WAITING, connection))
+
+
 def bounce(tx: Tx, bounced: Bounced) -> Delivery | None:
-    delivery = find(tx, "id = (SELECT delivery FROM sent WHERE message_id = ?)", bounced.ref)
-    if delivery:
+    if delivery := find(tx, _BY_MESSAGE, bounced.ref):
         for step in delivery.steps or ():
             if step.message_id == bounced.ref:
                 step.mark, delivery.error = "failed", bounced.error

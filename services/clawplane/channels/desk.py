@@ -24,8 +24,8 @@ from clawplane.v1.options_pb2 import ROLE_OPERATOR
 
 # Webhooks can overtake each other, so a message waits this long for any that was sent before it.
 _SETTLE_SECONDS = 0.25
-# A bounce can overtake the answer that gave its message's id, or the rest of its delivery.
-_BOUNCE_SECONDS = 2
+# How long a bounce waits for the sending that it has overtaken.
+_BOUNCE_MS = 120_000
 _GIVE_UP_ON_FILE_MS = 600_000
 _HELP = "Send a message to talk to the agent. /stop stops its reply, and /new starts a new session."
 
@@ -51,14 +51,19 @@ class Desk:
         item = await self._store(inbox.first, lane)
         if item is None or (connection := self._connections.get(item.connection)) is None:
             return False
-        heard, settles = item.heard, connection.config.mode == "webhook"
-        seconds = {Said: _SETTLE_SECONDS * settles, Bounced: _BOUNCE_SECONDS * self._unit}.get(
-            type(heard), 0
+        heard, waited = item.heard, now_ms() - item.at
+        seconds = _SETTLE_SECONDS * (
+            isinstance(heard, Said) and connection.config.mode == "webhook"
         )
-        if 0 < (left := seconds - (now_ms() - item.at) / 1000) <= seconds:
+        if 0 < (left := seconds - waited / 1000) <= seconds:
             await asyncio.sleep(left + 0.001)
         elif isinstance(heard, Bounced):
-            await self._close(item, lambda tx: self._bounce(tx, heard))
+            if waited < _BOUNCE_MS and await self._store(
+                deliveries.overtaken, item.connection, heard
+            ):
+                await asyncio.sleep(self._unit)
+            else:
+                await self._close(item, lambda tx: self._bounce(tx, heard))
         else:
             chat = connection.chat(heard.chat, heard.thread)
             try:

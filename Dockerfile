@@ -37,4 +37,13 @@ RUN apt-get update -qq \
 ENV PATH=$PATH:/opt/node/bin
 USER clawplane
 
+# For docker-compose.scale.yml.
+FROM ${BASE_IMAGE} AS balancer
+RUN apt-get update -qq \
+    && apt-get install -y -qq --no-install-recommends haproxy \
+    && rm -rf /var/lib/apt/lists/*
+COPY deploy/haproxy.cfg /etc/haproxy/
+USER haproxy
+CMD ["haproxy", "-W", "-db", "-f", "/etc/haproxy/haproxy.cfg"]
+
 FROM services

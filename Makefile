@@ -3,6 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 PROTOC = $(BIN)/python -m grpc_tools.protoc -I protos protos/clawplane/v1/*.proto \
 	--python_out=$(1) --pyi_out=$(1) --grpc_python_out=$(1)
+REFERENCE = $(BIN)/buf build protos --as-file-descriptor-set --output - | $(BIN)/python protos/reference.py
 
 # For a container engine other than Docker: how to build, how to run Compose, and a command that
 # the tests must run under to reach the engine.
@@ -37,6 +38,7 @@ test-real test-install test-llama test-faults: test-%: .venv/.test
 test-compose: .venv/.test
 	$(IMAGE_BUILD) --tag $(IMAGE) .
 	$(IMAGE_BUILD) --tag $(IMAGE)-sandboxing --target sandboxing .
+	$(IMAGE_BUILD) --tag $(IMAGE)-balancer --target balancer .
 	IMAGE=$(IMAGE) COMPOSE='$(COMPOSE)' $(IN_ENGINE) $(BIN)/pytest -m compose $(ARGS)
 
 chaos: .venv/.test
@@ -54,6 +56,7 @@ lint: .venv/.lint .venv/.claude-code $(CONSOLE)/node_modules
 	$(BIN)/buf format --diff --exit-code protos
 	out=$$(mktemp -d) && trap 'rm -r "$$out"' EXIT && $(call PROTOC,$$out) && \
 		diff -r -x '*.proto' -x '__*' -x py.typed $$out/clawplane protos/clawplane
+	$(REFERENCE) | diff - docs/grpc-reference.md
 	$(BIN)/python $(CONSOLE)/schema.py > $(SCHEMA)
 	cd $(CONSOLE) && npx tsc && npx biome check --error-on-warnings
 
@@ -66,6 +69,7 @@ format: .venv/.lint $(CONSOLE)/node_modules
 protos: .venv/.lint
 	rm -f protos/clawplane/v1/*_pb2*
 	$(call PROTOC,protos)
+	$(REFERENCE) > docs/grpc-reference.md
 
 # Pins the newest version of every dependency.
 lock:

@@ -82,8 +82,10 @@ services:
     command: [serve, scheduler]
     volumes: ["keys:/keys"]
     networks: [default, jobs]
+    tmpfs: [/tmp]  # a backup passes through it
     environment:
       <<: *environment
+      CLAWPLANE_STATE_DIR: /tmp
       CLAWPLANE_REDIS_URL: redis://redis:6379/0
     healthcheck:
       <<: *healthcheck

@@ -6,16 +6,16 @@ import os
 import shlex
 import uuid
 from pathlib import Path
-from subprocess import PIPE
+from subprocess import DEVNULL, PIPE
 
 import pytest
 
 from tests.clients import Api, GrpcChat, HttpChat, new_session
 from tests.managed import ask, project, tool
 from tests.runtimes import KEY
-from tests.waiting import free_port
+from tests.waiting import free_port, until
 
-pytestmark = [pytest.mark.compose, pytest.mark.smoke, pytest.mark.timeout(600)]
+pytestmark = [pytest.mark.compose, pytest.mark.timeout(600)]
 
 ROOT = Path(__file__).parents[2]
 SERVICES = (
@@ -34,7 +34,7 @@ _DESK = '[agents.desk.tools]\nallowed = ["Bash"]\n[agents.desk.network]\nallowed
 
 
 @pytest.fixture
-async def compose(tmp_path):
+async def compose(request, tmp_path):
     """With the managed agent `desk`, whose model and whose one allowed host is a container."""
     (config := tmp_path / "clawplane.toml").write_text(project("http://model:8000", _DESK))
     tests = [f"{ROOT}/tests:/scripted/tests:ro"]
@@ -49,24 +49,27 @@ async def compose(tmp_path):
     command = [
         *shlex.split(os.environ["COMPOSE"]),
         *("--file", "docker-compose.yml", "--file", str(more)),
+        *getattr(request, "param", ()),
         "--project-name",
         f"test-{uuid.uuid4().hex[:8]}",
     ]
     env = os.environ | {
         "CLAWPLANE_IMAGE": os.environ["IMAGE"],
         "CLAWPLANE_SANDBOXING_IMAGE": f"{os.environ['IMAGE']}-sandboxing",
+        "CLAWPLANE_BALANCER_IMAGE": f"{os.environ['IMAGE']}-balancer",
+        "CLAWPLANE_BACKUP_PASSPHRASE": "a long passphrase",
         "CLAWPLANE_EMBEDDING_MODEL": "none",
         "CLAWPLANE_PORT": str(port),
         "CLAWPLANE_GRPC_PORT": str(grpc_port),
     }
 
-    async def run(*words):
+    async def run(*words, stdin=DEVNULL, stdout=PIPE):
         process = await asyncio.create_subprocess_exec(
-            *command, *words, cwd=ROOT, env=env, stdout=PIPE, stderr=PIPE
+            *command, *words, cwd=ROOT, env=env, stdin=stdin, stdout=stdout, stderr=PIPE
         )
         out, err = await process.communicate()
         assert process.returncode == 0, err.decode()
-        return out.decode()
+        return out and out.decode()
 
     try:
         await run("up", "--detach", "--wait", "--no-build")
@@ -77,6 +80,7 @@ async def compose(tmp_path):
         await run("down", "--volumes")
 
 
+@pytest.mark.smoke
 async def test_the_system_works_and_each_container_can_be_killed(compose):
     run, api = compose
     await api.put_profile("demo", default=True)
@@ -114,3 +118,61 @@ async def test_the_system_works_and_each_container_can_be_killed(compose):
         await run("exec", "-T", "worker", "python", "-c", reach)
     assert await run("exec", "-T", "worker", "ls", "/keys") == ""
     assert api.token not in await run("logs")
+
+
+async def workers(api):
+    return {worker["id"] for worker in (await api.get("workers"))["workers"] if worker["connected"]}
+
+
+@pytest.mark.parametrize("compose", [("--file", "docker-compose.scale.yml")], indirect=True)
+async def test_replicas_share_the_work(compose):
+    run, api = compose
+    await api.put_profile("demo", default=True)
+    facades = set()
+
+    async def both_workers():
+        return len(found := await workers(api)) == 2 and found
+
+    async def both_facades():
+        """Have answered MCP, which keeps no session."""
+        for _ in range(3):
+            assert (await api.mcp("tools/list", {}))[0] == 200
+        if "http_seconds_count POST /mcp 200" in (found := await api.metrics()):
+            facades.add(found["process_start_time_seconds"])
+        return len(facades) == 2
+
+    before = await until(both_workers)
+    await until(both_facades)
+    for service in ("facade", "scheduler"):
+        await run("exec", "-T", "--index", "1", service, "sh", "-c", "kill 1")
+        await api.ready()
+        await run("up", "--detach", "--wait", "--no-build")
+        for job_id in [await api.submit("Hi", thread=str(n)) for n in range(10)]:
+            job = await api.job_ended(job_id)
+            assert (job["state"], job["attempts"]) == ("done", 1)
+    await run("up", "--detach", "--wait", "--no-build", "--force-recreate", "worker")
+
+    assert await until(both_workers) == before
+    assert len(await api.pages("runs", "runs")) == 20
+
+
+async def test_a_backup_fills_new_volumes(compose, tmp_path):
+    run, api = compose
+    secret, path = ("-T", "-e", "CLAWPLANE_BACKUP_PASSPHRASE"), tmp_path / "backup"
+    job = await api.job_ended(await api.submit("Hi", "demo/main"))
+    await api.remember("The depot opens at six.")
+    token = (await api.intent("token-create", name="kept", role="viewer"))["token"]
+    with path.open("wb") as file:
+        await run("exec", *secret, "facade", "clawplane", "backup", "-", stdout=file)
+    await run("down", "--volumes")
+
+    await run("up", "--detach", "--wait", "--no-build", "redis")
+    for name in ("projection", "memory", "adapter", "scheduler", "channels", "proxy"):
+        with path.open("rb") as file:
+            await run("run", "--rm", *secret, name, "restore", "-", "--only", name, stdin=file)
+    await run("up", "--detach", "--wait", "--no-build")
+
+    async with Api(api.url, api.grpc_address, token) as viewer:
+        assert await viewer.job(job["jobId"]) == job
+        assert await viewer.recall("depot") == ["The depot opens at six."]
+        assert (await viewer.metrics())["paused"] == 1

@@ -26,13 +26,14 @@ from clawplane.v1 import options_pb2 as clawplane_dot_v1_dot_options__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63lawplane/v1/audit.proto\x12\x0c\x63lawplane.v1\x1a\x1a\x63lawplane/v1/options.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xab\x01\n\nAuditEntry\x12\n\n\x02id\x18\x01 \x01(\t\x12&\n\x02\x61t\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05\x61\x63tor\x18\x03 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x04 \x01(\t\x12\x0f\n\x07profile\x18\x05 \x01(\t\x12\x15\n\x07request\x18\x06 \x01(\x0c\x42\x04\xd0\xf3\x18\x01\x12\x18\n\x05\x65rror\x18\x07 \x01(\tB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x42\x08\n\x06_error\"e\n\x10ListAuditRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\r\n\x05\x61\x63tor\x18\x02 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x03 \x01(\t\x12\r\n\x05limit\x18\x04 \x01(\x05\x12\x12\n\npage_token\x18\x05 \x01(\t\"v\n\x11ListAuditResponse\x12)\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x18.clawplane.v1.AuditEntry\x12\"\n\x0fnext_page_token\x18\x02 \x01(\tB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x42\x12\n\x10_next_page_token2i\n\x0c\x41uditService\x12Y\n\tListAudit\x12\x1e.clawplane.v1.ListAuditRequest\x1a\x1f.clawplane.v1.ListAuditResponse\"\x0b\x90\x02\x01\xc0\xf3\x18\x01\xc8\xf3\x18\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63lawplane/v1/audit.proto\x12\x0c\x63lawplane.v1\x1a\x1a\x63lawplane/v1/options.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xab\x01\n\nAuditEntry\x12\n\n\x02id\x18\x01 \x01(\t\x12&\n\x02\x61t\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05\x61\x63tor\x18\x03 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x04 \x01(\t\x12\x0f\n\x07profile\x18\x05 \x01(\t\x12\x15\n\x07request\x18\x06 \x01(\x0c\x42\x04\xd0\xf3\x18\x01\x12\x18\n\x05\x65rror\x18\x07 \x01(\tB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x42\x08\n\x06_error\"e\n\x10ListAuditRequest\x12\x0f\n\x07profile\x18\x01 \x01(\t\x12\r\n\x05\x61\x63tor\x18\x02 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x03 \x01(\t\x12\r\n\x05limit\x18\x04 \x01(\x05\x12\x12\n\npage_token\x18\x05 \x01(\t\"v\n\x11ListAuditResponse\x12)\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x18.clawplane.v1.AuditEntry\x12\"\n\x0fnext_page_token\x18\x02 \x01(\tB\x04\xe0\xf3\x18\x01H\x00\x88\x01\x01\x42\x12\n\x10_next_page_token2i\n\x0c\x41uditService\x12Y\n\tListAudit\x12\x1e.clawplane.v1.ListAuditRequest\x1a\x1f.clawplane.v1.ListAuditResponse\"\x0b\x90\x02\x01\xc0\xf3\x18\x01\xc8\xf3\x18\x03\x42*\n\x0c\x63lawplane.v1P\x01Z\x18\x63lawplane/v1;clawplanev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'clawplane.v1.audit_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
-  DESCRIPTOR._loaded_options = None
+  _globals['DESCRIPTOR']._loaded_options = None
+  _globals['DESCRIPTOR']._serialized_options = b'\n\014clawplane.v1P\001Z\030clawplane/v1;clawplanev1'
   _globals['_AUDITENTRY'].fields_by_name['request']._loaded_options = None
   _globals['_AUDITENTRY'].fields_by_name['request']._serialized_options = b'\320\363\030\001'
   _globals['_AUDITENTRY'].fields_by_name['error']._loaded_options = None

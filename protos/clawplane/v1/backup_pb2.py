@@ -25,13 +25,14 @@ _sym_db = _symbol_database.Default()
 from clawplane.v1 import options_pb2 as clawplane_dot_v1_dot_options__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x63lawplane/v1/backup.proto\x12\x0c\x63lawplane.v1\x1a\x1a\x63lawplane/v1/options.proto\"N\n\rBackupRequest\x12*\n\x07service\x18\x01 \x01(\x0e\x32\x13.clawplane.v1.OwnerB\x04\xc0\xf3\x18\x01\x12\x11\n\x03key\x18\x02 \x01(\tB\x04\xc8\xf3\x18\x01\" \n\x0e\x42\x61\x63kupResponse\x12\x0e\n\x06sealed\x18\x01 \x01(\x0c\"_\n\x0b\x42\x61\x63kupPiece\x12$\n\x07service\x18\x01 \x01(\x0e\x32\x13.clawplane.v1.Owner\x12\x0e\n\x06number\x18\x02 \x01(\x03\x12\x0c\n\x04\x66ile\x18\x03 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x04 \x01(\x0c\x32\\\n\rBackupService\x12K\n\x06\x42\x61\x63kup\x12\x1b.clawplane.v1.BackupRequest\x1a\x1c.clawplane.v1.BackupResponse\"\x04\xc8\xf3\x18\x03\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x63lawplane/v1/backup.proto\x12\x0c\x63lawplane.v1\x1a\x1a\x63lawplane/v1/options.proto\"N\n\rBackupRequest\x12*\n\x07service\x18\x01 \x01(\x0e\x32\x13.clawplane.v1.OwnerB\x04\xc0\xf3\x18\x01\x12\x11\n\x03key\x18\x02 \x01(\tB\x04\xc8\xf3\x18\x01\" \n\x0e\x42\x61\x63kupResponse\x12\x0e\n\x06sealed\x18\x01 \x01(\x0c\"_\n\x0b\x42\x61\x63kupPiece\x12$\n\x07service\x18\x01 \x01(\x0e\x32\x13.clawplane.v1.Owner\x12\x0e\n\x06number\x18\x02 \x01(\x03\x12\x0c\n\x04\x66ile\x18\x03 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x04 \x01(\x0c\x32\\\n\rBackupService\x12K\n\x06\x42\x61\x63kup\x12\x1b.clawplane.v1.BackupRequest\x1a\x1c.clawplane.v1.BackupResponse\"\x04\xc8\xf3\x18\x03\x30\x01\x42*\n\x0c\x63lawplane.v1P\x01Z\x18\x63lawplane/v1;clawplanev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'clawplane.v1.backup_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
-  DESCRIPTOR._loaded_options = None
+  _globals['DESCRIPTOR']._loaded_options = None
+  _globals['DESCRIPTOR']._serialized_options = b'\n\014clawplane.v1P\001Z\030clawplane/v1;clawplanev1'
   _globals['_BACKUPREQUEST'].fields_by_name['service']._loaded_options = None
   _globals['_BACKUPREQUEST'].fields_by_name['service']._serialized_options = b'\300\363\030\001'
   _globals['_BACKUPREQUEST'].fields_by_name['key']._loaded_options = None

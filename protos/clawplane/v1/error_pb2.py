@@ -25,13 +25,14 @@ _sym_db = _symbol_database.Default()
 from clawplane.v1 import options_pb2 as clawplane_dot_v1_dot_options__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63lawplane/v1/error.proto\x12\x0c\x63lawplane.v1\x1a\x1a\x63lawplane/v1/options.proto\"\xb9\x01\n\x05\x45rror\x12\x16\n\x07message\x18\x01 \x01(\tR\x05\x65rror\x12\x0c\n\x04\x63ode\x18\x02 \x01(\t\x12\x13\n\x06remedy\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x12\n\x05\x66ield\x18\x04 \x01(\tH\x01\x88\x01\x01\x12\x11\n\ttemporary\x18\x05 \x01(\x08\x12\x15\n\x07\x64\x65tails\x18\x06 \x01(\x0c\x42\x04\xd0\xf3\x18\x01\x12\x15\n\x08\x63onflict\x18\x07 \x01(\tH\x02\x88\x01\x01\x42\t\n\x07_remedyB\x08\n\x06_fieldB\x0b\n\t_conflictb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63lawplane/v1/error.proto\x12\x0c\x63lawplane.v1\x1a\x1a\x63lawplane/v1/options.proto\"\xb9\x01\n\x05\x45rror\x12\x16\n\x07message\x18\x01 \x01(\tR\x05\x65rror\x12\x0c\n\x04\x63ode\x18\x02 \x01(\t\x12\x13\n\x06remedy\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x12\n\x05\x66ield\x18\x04 \x01(\tH\x01\x88\x01\x01\x12\x11\n\ttemporary\x18\x05 \x01(\x08\x12\x15\n\x07\x64\x65tails\x18\x06 \x01(\x0c\x42\x04\xd0\xf3\x18\x01\x12\x15\n\x08\x63onflict\x18\x07 \x01(\tH\x02\x88\x01\x01\x42\t\n\x07_remedyB\x08\n\x06_fieldB\x0b\n\t_conflictB*\n\x0c\x63lawplane.v1P\x01Z\x18\x63lawplane/v1;clawplanev1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'clawplane.v1.error_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
-  DESCRIPTOR._loaded_options = None
+  _globals['DESCRIPTOR']._loaded_options = None
+  _globals['DESCRIPTOR']._serialized_options = b'\n\014clawplane.v1P\001Z\030clawplane/v1;clawplanev1'
   _globals['_ERROR'].fields_by_name['details']._loaded_options = None
   _globals['_ERROR'].fields_by_name['details']._serialized_options = b'\320\363\030\001'
   _globals['_ERROR']._serialized_start=71

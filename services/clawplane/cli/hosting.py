@@ -19,6 +19,7 @@ from contextlib import (
     AsyncExitStack,
     asynccontextmanager,
     contextmanager,
+    nullcontext,
     suppress,
 )
 from dataclasses import dataclass, replace
@@ -29,7 +30,7 @@ import uvloop
 from prometheus_client import start_http_server
 
 from clawplane.cli import places
-from clawplane.core import metrics
+from clawplane.core import metrics, sockets
 from clawplane.core.client import Client, Peer
 from clawplane.core.errors import InvalidArgument, Misconfigured
 from clawplane.core.files import exclusive, read_or_create, write_private
@@ -54,6 +55,7 @@ _OWNERS = {
     "channels": OWNER_CHANNELS,
     "proxy": OWNER_PROXY,
 }
+_MOST_REPLICAS = 64
 _EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
@@ -75,6 +77,9 @@ class Setup:
     # The proxy's address for sandboxes, and the key that workers have.
     egress: str = ""
     worker_key: str = ""
+    # Where workers on other machines join over TLS: as the adapter listens, and as one dials.
+    workers_at: str = ""
+    join: str = ""
     # For a worker's sandboxes, in gigabytes. Zero is three quarters of all.
     worker_memory: float = 0
     # Seconds in the unit that waits are measured in. Tests shorten it.
@@ -150,12 +155,12 @@ async def plane(setup: Setup) -> AsyncIterator[Doors]:
         listener = stack.enter_context(_claim_ports(setup))
         setup = replace(setup, port=listener.getsockname()[1])
         # A socket's path may be only 100 bytes long, which a state folder can pass.
-        sockets = stack.enter_context(tempfile.TemporaryDirectory(prefix="clawplane-"))
-        places_of = {name: f"unix:{sockets}/{name}" for name in _OWNERS}
+        folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="clawplane-"))
+        places_of = {name: f"unix:{folder}/{name}" for name in _OWNERS}
         key = secrets.token_urlsafe(32)
-        setup = replace(
-            setup, egress=f"unix:{sockets}/egress", worker_key=secrets.token_urlsafe(32)
-        )
+        worker_key = _worker_key(setup, None) if setup.workers_at else secrets.token_urlsafe(32)
+        setup = replace(setup, egress=f"unix:{folder}/egress", worker_key=worker_key)
+        await stack.enter_async_context(_worker_door(setup, places_of["adapter"]))
         client = await stack.enter_async_context(_client(places_of, key))
         for name, address in places_of.items():
             await stack.enter_async_context(_service(name, setup, client, address, key))
@@ -173,13 +178,12 @@ async def one_service(
     worker_key_file: Path | None,
 ) -> AsyncIterator[str]:
     """`places_of` has the address of each service that others call."""
-    if name in ("adapter", "worker"):
-        worker_key = read_or_create(worker_key_file or setup.state_dir / "worker-key")
-        setup = replace(setup, worker_key=worker_key)
     if name == "worker":
-        async with _worker(setup, places_of["adapter"]):
-            yield f"The worker is up, and dials {places_of['adapter']}"
+        async with _lone_worker(setup, places_of["adapter"], worker_key_file):
+            yield f"The worker is up, and dials {setup.join or places_of['adapter']}"
         return
+    if name == "adapter":
+        setup = replace(setup, worker_key=_worker_key(setup, worker_key_file))
     if name == "proxy":
         setup = replace(setup, egress=_address(setup.host, setup.egress.rpartition(":")[2]))
     key = read_or_create(key_file or setup.state_dir / "internal-key")
@@ -190,7 +194,8 @@ async def one_service(
                     yield f"The facade is up at {doors.url}, and for gRPC at {doors.grpc_address}"
             return
         address = _address(setup.host, places_of[name].rpartition(":")[2])
-        async with _service(name, setup, client, address, key):
+        door = _worker_door(setup, places_of[name]) if name == "adapter" else nullcontext()
+        async with _service(name, setup, client, address, key), door:
             yield f"The {name} is up at {address}"
 
 
@@ -258,6 +263,52 @@ def _adapter(
         setup.state_dir, configured, around, setup.worker_key, found, gateway, setup.unit
     )
     return running(options, client, address, key)
+
+
+def _worker_key(setup: Setup, file: Path | None) -> str:
+    return read_or_create(file or setup.state_dir / "worker-key")
+
+
+@asynccontextmanager
+async def _worker_door(setup: Setup, adapter: str) -> AsyncIterator[None]:
+    async with AsyncExitStack() as stack:
+        if setup.workers_at:
+            from clawplane.cli.worker_link import listening
+
+            place = sockets.place_of(setup.workers_at)
+            listener = stack.enter_context(_listen(place["host"], place["port"], "--workers-at"))
+            ends = {"adapter": adapter, "egress": setup.egress}
+            await stack.enter_async_context(
+                listening(listener, setup.state_dir, setup.worker_key, ends)
+            )
+        yield
+
+
+@asynccontextmanager
+async def _lone_worker(setup: Setup, adapter: str, key_file: Path | None) -> AsyncIterator[None]:
+    async with AsyncExitStack() as stack:
+        if setup.join:
+            from clawplane.cli.worker_link import TOKEN_VARIABLE, joining
+
+            token = os.environ.get(TOKEN_VARIABLE, "")
+            key, ends = await stack.enter_async_context(joining(setup.join, token))
+            setup, adapter = replace(setup, worker_key=key, egress=ends["egress"]), ends["adapter"]
+        else:
+            setup = replace(setup, worker_key=_worker_key(setup, key_file))
+        setup = replace(setup, state_dir=_replicas_folder(stack, setup.state_dir))
+        await stack.enter_async_context(_worker(setup, adapter))
+        yield
+
+
+def _replicas_folder(stack: AsyncExitStack, state_dir: Path) -> Path:
+    """Workers that share a volume each take its first folder that is free."""
+    folders = [state_dir, *(state_dir / f"replica-{n}" for n in range(2, _MOST_REPLICAS + 1))]
+    for folder in folders[:-1]:
+        with suppress(Misconfigured):
+            stack.enter_context(exclusive(folder, "replica"))
+            return folder
+    stack.enter_context(exclusive(folders[-1], "replica"))
+    return folders[-1]
 
 
 @asynccontextmanager

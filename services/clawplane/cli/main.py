@@ -101,6 +101,9 @@ EmbeddingModel = Annotated[
 WorkerMemory = Annotated[
     float, flag("worker-memory", "Gigabytes for sandboxes; 0 is three quarters of all.", min=0)
 ]
+WorkersAt = Annotated[
+    str, flag("workers-at", "A host:port where workers on other machines join, over TLS.")
+]
 JsonLogs = Annotated[bool, flag("json-logs", "Log a JSON object on each line.")]
 Level = Annotated[LogLevel, flag("log-level", "`debug` logs every call, with its id and time.")]
 _EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -140,6 +143,7 @@ def up(
     rebuild: Rebuild = False,
     embedding_model: EmbeddingModel = _EMBEDDING_MODEL,
     worker_memory: WorkerMemory = 0,
+    workers_at: WorkersAt = "",
     json_logs: JsonLogs = False,
     log_level: Level = LogLevel.info,
 ) -> None:
@@ -159,6 +163,7 @@ def up(
         rebuild,
         embedding_model,
         worker_memory=worker_memory,
+        workers_at=workers_at,
     )
     logs.set_up("up", json_logs, log_level)
     hosting.run(hosting.all_in_one(setup))
@@ -177,6 +182,7 @@ def serve(
     rebuild: Rebuild = False,
     embedding_model: EmbeddingModel = _EMBEDDING_MODEL,
     worker_memory: WorkerMemory = 0,
+    workers_at: WorkersAt = "",
     json_logs: JsonLogs = False,
     log_level: Level = LogLevel.info,
     projection: Annotated[
@@ -189,6 +195,7 @@ def serve(
     proxy: Annotated[str, flag("proxy", "The proxy's host:port.")] = "127.0.0.1:7787",
     egress: Annotated[str, flag("egress", "And its one for sandboxes.")] = "127.0.0.1:7788",
     facade: Annotated[str, flag("facade", "The facade's URL, if not --host and --port.")] = "",
+    join: Annotated[str, flag("join", "For a worker: the adapter's --workers-at.")] = "",
     metrics_port: Annotated[
         int, flag("metrics-port", "Serves its own metrics, with no token.", min=0, max=65535)
     ] = 0,
@@ -219,7 +226,9 @@ def serve(
         embedding_model,
         facade,
         egress,
+        join=join,
         worker_memory=worker_memory,
+        workers_at=workers_at,
     )
     places_of = {
         "projection": projection,

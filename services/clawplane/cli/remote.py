@@ -20,14 +20,14 @@ T = TypeVar("T")
 M = TypeVar("M", bound=Message)
 
 
-def connect(place: places.Place) -> Client:
+def connect(place: places.Place, token: str = "") -> Client:
     def stored(name: str) -> str:
         path = place.state_dir / name
         return read_text(path).strip() if path.exists() else ""
 
     address = place.address or stored(places.ADDRESS_FILE) or places.DEFAULT_ADDRESS
     peer = Peer(f"Clawplane at {address}", address, remedy="Start it with `clawplane up`.")
-    token = places.token_in_environment() or stored(places.TOKEN_FILE)
+    token = token or places.token_in_environment() or stored(places.TOKEN_FILE)
     return Client({rpc.owner: peer for rpc in RPCS.values()}, token)
 
 

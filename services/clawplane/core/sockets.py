@@ -1,10 +1,13 @@
 """Plain byte streams, between a sandbox and the proxy and beyond."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import Any
+
+from clawplane.core.errors import Misconfigured
 
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
@@ -16,6 +19,8 @@ def place_of(address: str) -> dict[str, Any]:
     host, _, port = address.rpartition(":")
     if address.startswith("unix:"):
         return {"path": address.removeprefix("unix:")}
+    if not re.fullmatch(r"[^/\s]+:[0-9]{1,5}", address) or int(port) > 65535:
+        raise Misconfigured(f"{address!r} is not a host:port.")
     return {"host": host.strip("[]"), "port": int(port)}
 
 
@@ -77,4 +82,4 @@ async def _copy(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> N
             await writer.drain()
     if not writer.is_closing():
         with suppress(OSError):
-            writer.write_eof()
+            writer.write_eof() if writer.can_write_eof() else writer.close()  # TLS cannot

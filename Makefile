@@ -19,7 +19,8 @@ CONSOLE := facade/console
 SCHEMA := $(CONSOLE)/src/api/schema.ts
 CONSOLE_FILES := $(filter-out $(SCHEMA),$(shell find $(CONSOLE)/src -type f)) $(CONSOLE)/package-lock.json
 
-.PHONY: run test test-console test-real test-llama test-faults test-install test-compose lint format protos chaos bench lock
+.PHONY: run test test-console test-real test-llama test-faults test-install test-compose test-generated
+.PHONY: lint format protos chaos soak bench lock
 
 # Extra arguments go in ARGS, as in: make run ARGS="--port 8000"
 run: .venv/.run
@@ -40,6 +41,15 @@ test-compose: .venv/.test
 	$(IMAGE_BUILD) --tag $(IMAGE)-sandboxing --target sandboxing .
 	$(IMAGE_BUILD) --tag $(IMAGE)-balancer --target balancer .
 	IMAGE=$(IMAGE) COMPOSE='$(COMPOSE)' $(IN_ENGINE) $(BIN)/pytest -m compose $(ARGS)
+
+# The requests name hosts and folders at random, so the server gets no network and can write only to /tmp.
+test-generated: .venv/.test .venv/.schemathesis
+	bwrap --ro-bind / / --dev /dev --proc /proc --tmpfs /run --tmpfs /tmp --ro-bind $(CURDIR) $(CURDIR) \
+		--unshare-net --die-with-parent --setenv TMPDIR /tmp --setenv HYPOTHESIS_STORAGE_DIRECTORY /tmp/hypothesis \
+		$(BIN)/pytest -p no:cacheprovider -m generated --capture no $(ARGS)
+
+soak: .venv/.test
+	$(BIN)/python -m tests.bench --only soak --runs 1 $(ARGS)
 
 chaos: .venv/.test
 	$(BIN)/pytest -m chaos --capture no $(ARGS)
@@ -74,7 +84,7 @@ protos: .venv/.lint
 # Pins the newest version of every dependency.
 lock:
 	env=$$(mktemp -d) && trap 'rm -r "$$env"' EXIT && $(PYTHON) -m venv $$env && \
-		$$env/bin/pip install --quiet '.[test,lint,claude-code]' && \
+		$$env/bin/pip install --quiet '.[test,lint,claude-code,schemathesis]' && \
 		$$env/bin/pip freeze --exclude clawplane > constraints.txt
 
 # Installing also bundles the console.
@@ -87,6 +97,6 @@ $(CONSOLE)/node_modules: $(CONSOLE)/package-lock.json
 	cd $(CONSOLE) && npm ci
 	touch $@
 
-.venv/.test .venv/.lint .venv/.claude-code: .venv/.%: pyproject.toml constraints.txt | .venv/.run
+.venv/.test .venv/.lint .venv/.claude-code .venv/.schemathesis: .venv/.%: pyproject.toml constraints.txt | .venv/.run
 	$(PIP) --editable '.[$*]'
 	touch $@

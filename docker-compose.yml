@@ -9,6 +9,10 @@ x-environment: &environment
   CLAWPLANE_PROXY: proxy:7787
   CLAWPLANE_EGRESS: proxy:7788
   CLAWPLANE_FACADE: http://facade:7780
+  CLAWPLANE_RETENTION_DAYS: ${CLAWPLANE_RETENTION_DAYS:-0}
+  CLAWPLANE_JSON_LOGS: ${CLAWPLANE_JSON_LOGS:-false}
+  CLAWPLANE_LOG_LEVEL: ${CLAWPLANE_LOG_LEVEL:-info}
+  CLAWPLANE_METRICS_PORT: ${CLAWPLANE_METRICS_PORT:-0}
   # Whichever service starts first makes the key.
   CLAWPLANE_KEY_FILE: /keys/internal-key
   CLAWPLANE_WORKER_KEY_FILE: /worker-key/key

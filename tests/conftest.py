@@ -82,6 +82,22 @@ async def redis(tmp_path):
         yield server
 
 
+@pytest.fixture(params=["sqlite", "redis"])
+async def redis_url(request, tmp_path):
+    """Runs a test on each store. It is empty for SQLite."""
+    if request.param == "sqlite":
+        yield ""
+    else:
+        async with RealRedis(tmp_path / "redis") as server:
+            yield server.url
+
+
+@pytest.fixture
+def on_each_store(redis_url, monkeypatch):
+    """It must come before `api` among a test's fixtures."""
+    monkeypatch.setenv("CLAWPLANE_REDIS_URL", redis_url)
+
+
 @pytest.fixture
 async def machine(tmp_path):
     async with Machine(tmp_path) as machine:

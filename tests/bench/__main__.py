@@ -25,6 +25,7 @@ from tests.bench.jobs import jobs
 from tests.bench.managed import managed, with_an_agent
 from tests.bench.memory import locomo, memory
 from tests.bench.server import running
+from tests.bench.soak import soak
 from tests.bench.webhooks import webhooks, with_slack
 from tests.processes import COMMAND
 from tests.real.redis import RealRedis
@@ -66,12 +67,17 @@ TARGETS = {
     "added to a warm turn, ms": -20,
     "added to the first token, ms": -3,
     "streams at once that came whole": 200,
+    "memory growth, MB": -5,
+    "descriptors left over": -10,
+    "tasks left over": -10,
+    "descriptors per client, growth, %": -5,
+    "tasks per client, growth, %": -5,
     "script, gzipped, kB": -120,
     **{f"{screen}, usable, ms": -500 for screen in ("fleet", "chat")},
     **{f"{screen}, key to frame p95, ms": -50 for screen in ("fleet", "chat")},
     **{f"{screen}, scrolling frame p95, ms": -20 for screen in ("fleet", "chat")},  # none dropped
 }
-LIMIT_SECONDS = 1200
+LIMIT_SECONDS = 1500
 
 
 @asynccontextmanager
@@ -101,7 +107,7 @@ def _sign(target, value):
 
 
 async def main(options):
-    missed = []
+    missed, WORKLOADS["soak"] = [], soak  # which takes too long to be run unasked
     if options.locomo:
         WORKLOADS["locomo"], options.only = partial(locomo, options.locomo), "locomo"
     peer_headings = f"{'peer':>14}{'times better':>14}" if options.peer else ""

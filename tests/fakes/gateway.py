@@ -9,6 +9,7 @@ import contextlib
 import hashlib
 import json
 import tempfile
+import time
 import uuid
 from collections import defaultdict
 from pathlib import Path
@@ -55,7 +56,7 @@ class FakeGateway:
         self._folder.cleanup()
 
     async def start(self):
-        self._booted_at = now_ms()
+        self._booted_at = time.monotonic()
         self._server = await serve(self._handle, "127.0.0.1", self.port, max_size=None)
 
     async def stop(self, crash=False):
@@ -163,7 +164,7 @@ class FakeGateway:
             "type": "hello-ok",
             "protocol": self.protocol,
             "snapshot": {
-                "uptimeMs": now_ms() - self._booted_at,
+                "uptimeMs": int((time.monotonic() - self._booted_at) * 1000),
                 "stateDir": str(self.management.state_dir),
             },
             "auth": granted,

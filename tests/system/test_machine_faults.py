@@ -48,9 +48,12 @@ async def test_a_full_disk(machine, fake):
             assert (status, "full" in body["error"] or "No space" in body["error"]) == (503, True)
         assert await api.get("runs")
         filler.unlink()
-        await api.ready()
 
-        for job_id in (under_way, *(job["jobId"] for job in jobs), last := await api.submit("Hi")):
+        async def accepted():
+            return (await submit(len(jobs)))[1].get("payload")
+
+        last = (await until(accepted))["jobId"]
+        for job_id in (under_way, *(job["jobId"] for job in jobs), last):
             assert (await api.job_ended(job_id))["state"] == "done"
         await stream.until("job.changed", jobId=last, state="done")
         assert len(await api.pages("memory", "facts")) == len(facts)

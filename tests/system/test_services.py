@@ -1,6 +1,7 @@
 """One process for each service."""
 
 import asyncio
+import time
 
 import pytest
 
@@ -9,7 +10,7 @@ from clawplane.core.errors import MethodNotAllowed, Unauthenticated
 from clawplane.v1.gateway_pb2 import CallGatewayRequest, CallGatewayResponse
 from clawplane.v1.options_pb2 import OWNER_ADAPTER
 from tests.fakes.model import LONG_REPLY, REPLY
-from tests.processes import kill
+from tests.processes import finish, kill
 
 
 @pytest.fixture
@@ -97,3 +98,18 @@ async def test_a_service_wants_the_internal_key_and_checks_the_allowlist_again(
                 await client.call(CallGatewayRequest(method="node.invoke"), CallGatewayResponse)
 
     assert fake.calls("node.invoke") == []
+
+
+@pytest.mark.parametrize("name", ["adapter", "facade"])
+async def test_a_change_that_is_under_way_is_finished_on_sigterm(split, fake, name):
+    api, processes = split
+
+    def stop():
+        processes[name].terminate()
+        time.sleep(0.5)  # the gateway is slow to answer
+
+    fake.before["agents.update"].append(stop)
+
+    await api.intent("agent-rename", agentId="main", name="Renamed")
+
+    assert (await finish(processes[name])).status == 0

@@ -2,6 +2,7 @@
 
 from clawplane.core.allowlist import check_method
 from clawplane.core.client import Client
+from clawplane.core.drain import Drain
 from clawplane.core.rpcs import Rpc, parse_request
 from clawplane.core.tasks import background
 from clawplane.facade.tokens import Grant, Tokens
@@ -15,11 +16,16 @@ LONG_SECONDS = 60
 class Door:
     def __init__(self, client: Client, tokens: Tokens) -> None:
         self.client = client
+        self.drain = Drain()
         self._tokens = tokens
 
     async def call(self, rpc: Rpc, request: bytes, grant: Grant) -> bytes:
         admit(rpc, grant)
         _check_allowlist(rpc, request)
+        with self.drain.around(rpc):
+            return await self._forward(rpc, request, grant)
+
+    async def _forward(self, rpc: Rpc, request: bytes, grant: Grant) -> bytes:
         if rpc.deadline_seconds > LONG_SECONDS:
             async with background(grant.fail_when_revoked()):
                 return await self.client.call_bytes(rpc, request, grant.caller)

@@ -22,7 +22,7 @@ from clawplane.facade.mcp.endpoint import Mcp
 from clawplane.facade.observing import observed
 from clawplane.facade.tokens import Tokens
 
-# How long requests get to finish when we stop.
+# How long reads, and answers that are on their way out, get to finish when we stop.
 _DRAIN_SECONDS = 0.25
 
 
@@ -57,6 +57,7 @@ async def running(options: Options, client: Client) -> AsyncIterator[int]:
     ):
         try:
             yield grpc_port
+            await door.drain.wait()
         finally:
             hub.end_streams()
 

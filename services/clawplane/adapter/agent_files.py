@@ -25,6 +25,9 @@ class _Answer(openclaw.Shape):
     file: Json
     workspace: str | None = None
 
+    def __post_init__(self) -> None:
+        msgspec.convert(self.file.get("content"), str | None)
+
     def parts(self) -> dict[str, str]:
         """AGENTS.md, as the two files that it holds."""
         content = self.file.get("content") or ""

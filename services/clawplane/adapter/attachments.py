@@ -26,6 +26,10 @@ class Attachments:
             raise TooLarge(attachments.TOO_LARGE if request.file.content else "It is empty.")
         return PutAttachmentResponse(id=await self._run(_put, request.file))
 
+    async def prune(self, cutoff: int) -> None:
+        sql = "DELETE FROM attachments WHERE needed_until < ?"
+        await self._run(lambda db: db.execute(sql, (cutoff,)))
+
     async def for_gateway(self, ids: Sequence[str]) -> list[Json]:
         """As `chat.send` takes them. One that is no longer kept is left out."""
         return [
@@ -46,7 +50,7 @@ def _put(db: sqlite3.Connection, file: Attachment) -> str:
     values = (id_, now_ms() + _NEEDED_MS, len(record), record)
     db.execute("REPLACE INTO attachments VALUES (?, ?, ?, ?)", values)
     excess = db.execute("SELECT sum(size) FROM attachments").fetchone()[0] - _MAX_KEPT_BYTES
-    sent = "SELECT id, size FROM attachments WHERE needed_until < ? ORDER BY rowid"
+    sent = "SELECT id, size FROM attachments WHERE needed_until <= ? ORDER BY rowid"
     for old, size in db.execute(sent, (now_ms(),)).fetchall() if excess > 0 else ():
         if excess > 0:
             db.execute("DELETE FROM attachments WHERE id = ?", (old,))
@@ -57,7 +61,9 @@ def _put(db: sqlite3.Connection, file: Attachment) -> str:
 
 
 def _take(db: sqlite3.Connection, ids: Sequence[str]) -> list[Attachment]:
-    sql = "UPDATE attachments SET needed_until = 0 WHERE id = ? RETURNING record"
+    sql = "UPDATE attachments SET needed_until = ? WHERE id = ? RETURNING record"
     return [
-        Attachment.FromString(row[0]) for id_ in ids for row in db.execute(sql, (id_,)).fetchall()
+        Attachment.FromString(row[0])
+        for id_ in ids
+        for row in db.execute(sql, (now_ms(), id_)).fetchall()
     ]

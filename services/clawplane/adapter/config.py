@@ -30,7 +30,7 @@ class Config(msgspec.Struct):
 def read_config(path: Path | None, environ: Mapping[str, str]) -> Config:
     try:
         tables = tomllib.loads(read_text(path)) if path else {}
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise Misconfigured(f"{path} is not valid TOML: {error}.") from None
     environ = {**(read_dotenv(path.with_name(".env")) if path else {}), **environ}
     path, profiles, prices = path or Path(), tables.get("profiles", {}), tables.get("prices", {})

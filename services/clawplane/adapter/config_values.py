@@ -61,3 +61,5 @@ def at(place: str) -> Iterator[None]:
         yield
     except (InvalidArgument, NotFound) as error:
         raise Misconfigured(f"{place}: {error.message}", remedy=error.remedy) from None
+    except OSError as error:
+        raise Misconfigured(f"{place}: {error.strerror}: {str(error.filename)[:200]}") from None

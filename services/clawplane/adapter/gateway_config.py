@@ -41,6 +41,23 @@ _FOR_ANY_ROLE: Json = dict.fromkeys(("exists", "valid", "hash", "path")) | {
 }
 
 
+class _Tools(openclaw.Shape):
+    allow: list[str] | None = None
+    also_allow: list[str] | None = None
+    deny: list[str] | None = None
+    exec: Json | None = None
+
+
+class _Entry(openclaw.Shape):
+    tools: _Tools | None = None
+    skills: list[str] | None = None
+
+
+class _Agents(openclaw.Shape):
+    entries: dict[str, _Entry] = {}
+    listed: list[_Entry] = msgspec.field(default_factory=list, name="list")
+
+
 class Snapshot(openclaw.Shape):
     exists: bool = True
     valid: bool = True
@@ -51,6 +68,11 @@ class Snapshot(openclaw.Shape):
     config: Json = {}
     config_revision_hash: str | None = None
     applied_config_hash: str | None = None
+
+    def __post_init__(self) -> None:
+        """The config stays as JSON so that it is written back whole. These parts are relied on."""
+        for config in (self.config, self.written):
+            msgspec.convert(config.get("agents", {}), _Agents)
 
     @property
     def written(self) -> Json:

@@ -42,6 +42,9 @@ class Approvals(openclaw.Shape):
     hash: str | None = None
     file: Json = {}
 
+    def __post_init__(self) -> None:
+        msgspec.convert(self.file.get("agents"), Json | None)
+
     def entry(self, agent_id: str) -> Json | None:
         entry = (self.file.get("agents") or {}).get(agent_id)
         return entry if isinstance(entry, dict) else None

@@ -64,6 +64,7 @@ from clawplane.core.addresses import ALL_PROFILES, split_address
 from clawplane.core.client import Client
 from clawplane.core.database import migrate, open_database
 from clawplane.core.files import exclusive
+from clawplane.core.retention import FOR_EVER, Retention
 from clawplane.core.server import Method, methods_of, serving
 from clawplane.core.tasks import Pulse, background, wait_at_most
 from clawplane.v1 import approval_pb2, budget_pb2, profile_pb2, status_pb2, trash_pb2, worker_pb2
@@ -103,6 +104,7 @@ class Options:
     gateway: profile_pb2.PutProfileRequest | None = None
     # Seconds in the unit that drivers measure their waits in. Tests shorten it.
     unit: float = 1.0
+    retention: Retention = FOR_EVER
 
 
 @asynccontextmanager
@@ -171,6 +173,7 @@ async def running(options: Options, client: Client, address: str, key: str) -> A
                 gate.run(),
                 Enforcer(runtimes, commons, options.unit).run(),
                 capture.run(),
+                options.retention.apply(attachments.prune),
                 set_up_space(options.config.memory, client, tried := asyncio.Event()),
             )
         )

@@ -48,7 +48,7 @@ MIGRATIONS = (
     """
     CREATE TABLE attachments (
         id TEXT PRIMARY KEY,
-        needed_until INTEGER NOT NULL,  -- zero once it has been sent
+        needed_until INTEGER NOT NULL,  -- or when it was sent
         size INTEGER NOT NULL,
         record BLOB NOT NULL
     );

@@ -128,6 +128,20 @@ def retry(tx: Tx, delivery_id: int) -> pb.Delivery:
     return _shown(delivery)
 
 
+def prune(tx: Tx, cutoff: int) -> bool:
+    """Deletes the oldest that are over, with the buttons that they carried."""
+    sql = "SELECT * FROM deliveries WHERE state != ? ORDER BY id LIMIT 200"
+    old = [
+        (row["key"], one) for row in tx.all(sql, WAITING) if (one := _read(row)).queued_at < cutoff
+    ]
+    for key, delivery in old:
+        tx.run("DELETE FROM deliveries WHERE id = ?", delivery.id)
+        tx.run("DELETE FROM prompts WHERE token = ?", key.removeprefix("ask:"))
+        for step in delivery.steps or ():
+            tx.run("DELETE FROM sent WHERE message_id = ?", step.message_id)
+    return bool(old)
+
+
 def doubt_waiting(db: sqlite3.Connection) -> None:
     """For a store from a backup. Its original will have sent those, and what the log led to."""
     (tx := Tx(db)).run("DELETE FROM followed")

@@ -16,6 +16,7 @@ from clawplane.core.client import Client
 from clawplane.core.database import migrate, open_database
 from clawplane.core.errors import NotFound, PlaneError, ServiceUnavailable
 from clawplane.core.files import exclusive
+from clawplane.core.retention import Retention
 from clawplane.core.server import methods_of, serving
 from clawplane.core.tasks import Pulse, background, wait_at_most
 from clawplane.v1 import channel_pb2 as pb
@@ -35,14 +36,18 @@ _STATES = {
 
 @asynccontextmanager
 async def running(
-    state_dir: Path, client: Client, address: str, key: str, unit: float = 1
+    state_dir: Path, client: Client, address: str, key: str, retention: Retention, unit: float = 1
 ) -> AsyncIterator[int]:
     """Serves the channels, and yields its port."""
     async with AsyncExitStack() as stack:
         stack.enter_context(exclusive(state_dir, "channels"))
         migrate(state_dir / store.FILE_NAME, store.MIGRATIONS)
         stored = Store(await stack.enter_async_context(open_database(state_dir / store.FILE_NAME)))
-        await stack.enter_async_context(background(stored.run()))
+        await stack.enter_async_context(
+            background(
+                stored.run(), retention.apply(lambda cutoff: stored(deliveries.prune, cutoff))
+            )
+        )
         current = _Current(state_dir, stored, client, unit)
         await stack.enter_async_context(background(current.follow_config(), current.run()))
         await wait_at_most(current.tried, 5)

@@ -34,6 +34,7 @@ from clawplane.core import metrics, sockets
 from clawplane.core.client import Client, Peer
 from clawplane.core.errors import InvalidArgument, Misconfigured
 from clawplane.core.files import exclusive, read_or_create, write_private
+from clawplane.core.retention import Retention
 from clawplane.core.tasks import background
 from clawplane.v1.options_pb2 import (
     OWNER_ADAPTER,
@@ -84,6 +85,11 @@ class Setup:
     worker_memory: float = 0
     # Seconds in the unit that waits are measured in. Tests shorten it.
     unit: float = 1.0
+    retention_days: float = 0
+
+    @property
+    def retention(self) -> Retention:
+        return Retention(self.retention_days, self.unit)
 
 
 @dataclass(frozen=True)
@@ -218,7 +224,7 @@ def _service(
     if name == "channels":
         from clawplane.channels import service as channels
 
-        return channels.running(setup.state_dir, client, address, key, setup.unit)
+        return channels.running(setup.state_dir, client, address, key, setup.retention, setup.unit)
     if name == "proxy":
         from clawplane.proxy import service as proxy
 
@@ -226,10 +232,12 @@ def _service(
     if name == "scheduler":
         from clawplane.scheduler import service
 
-        return service.running(setup.state_dir, places.redis_url(), client, address, key)
+        return service.running(
+            setup.state_dir, places.redis_url(), client, address, key, setup.retention
+        )
     from clawplane.projection.service import running
 
-    return running(setup.state_dir, address, key, setup.rebuild)
+    return running(setup.state_dir, address, key, setup.rebuild, setup.retention)
 
 
 def _adapter(
@@ -260,7 +268,14 @@ def _adapter(
         facade_url, setup.egress, [str(p.absolute()) for p in (setup.state_dir, *files)]
     )
     options = Options(
-        setup.state_dir, configured, around, setup.worker_key, found, gateway, setup.unit
+        setup.state_dir,
+        configured,
+        around,
+        setup.worker_key,
+        found,
+        gateway,
+        setup.unit,
+        setup.retention,
     )
     return running(options, client, address, key)
 

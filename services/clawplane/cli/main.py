@@ -104,6 +104,9 @@ WorkerMemory = Annotated[
 WorkersAt = Annotated[
     str, flag("workers-at", "A host:port where workers on other machines join, over TLS.")
 ]
+RetentionDays = Annotated[
+    int, flag("retention-days", "Delete history that is older; 0 keeps all.", min=0, max=36500)
+]
 JsonLogs = Annotated[bool, flag("json-logs", "Log a JSON object on each line.")]
 Level = Annotated[LogLevel, flag("log-level", "`debug` logs every call, with its id and time.")]
 _EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -144,6 +147,7 @@ def up(
     embedding_model: EmbeddingModel = _EMBEDDING_MODEL,
     worker_memory: WorkerMemory = 0,
     workers_at: WorkersAt = "",
+    retention_days: RetentionDays = 0,
     json_logs: JsonLogs = False,
     log_level: Level = LogLevel.info,
 ) -> None:
@@ -164,6 +168,7 @@ def up(
         embedding_model,
         worker_memory=worker_memory,
         workers_at=workers_at,
+        retention_days=retention_days,
     )
     logs.set_up("up", json_logs, log_level)
     hosting.run(hosting.all_in_one(setup))
@@ -183,6 +188,7 @@ def serve(
     embedding_model: EmbeddingModel = _EMBEDDING_MODEL,
     worker_memory: WorkerMemory = 0,
     workers_at: WorkersAt = "",
+    retention_days: RetentionDays = 0,
     json_logs: JsonLogs = False,
     log_level: Level = LogLevel.info,
     projection: Annotated[
@@ -229,6 +235,7 @@ def serve(
         join=join,
         worker_memory=worker_memory,
         workers_at=workers_at,
+        retention_days=retention_days,
     )
     places_of = {
         "projection": projection,

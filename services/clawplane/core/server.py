@@ -15,6 +15,7 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 
 from clawplane.core import callers, metrics, request_ids
 from clawplane.core.auditing import entry_for
+from clawplane.core.drain import Drain
 from clawplane.core.errors import Misconfigured, PlaneError, Unauthenticated
 from clawplane.core.rpcs import MAX_MESSAGE_BYTES, RPCS, Rpc, parse_request
 from clawplane.core.tasks import to_the_end
@@ -46,6 +47,8 @@ async def serving(
 ) -> AsyncIterator[int]:
     """Serves the owner's RPCs from the methods of the same names, as `get_run` for GetRun."""
 
+    drain = Drain()
+
     def admit(rpc: Rpc, context: Context) -> None:
         metadata = metadata_of(context)
         credential = parse_bearer(metadata.get("authorization", ""))
@@ -62,9 +65,12 @@ async def serving(
     for rpc in (rpc for rpc in RPCS.values() if rpc.owner in (owner, OWNER_UNSPECIFIED)):
         method = methods[re.sub("(?<=.)(?=[A-Z])", "_", rpc.name).lower()]
         method = _audited(rpc, method, audit) if rpc.changes else method
-        handlers[rpc] = _typed(rpc, method if rpc.streams_responses else _timed(rpc, method), admit)
-    async with listening(build_server(handlers, MAX_MESSAGE_BYTES), address) as port:
+        method = method if rpc.streams_responses else _watched(rpc, method, drain)
+        handlers[rpc] = _typed(rpc, method, admit)
+    async with listening(server := build_server(handlers, MAX_MESSAGE_BYTES), address) as port:
         yield port
+        if await drain.wait():
+            await server.stop(grace=0.2)  # their answers are still on the way out
 
 
 def build_server(handlers: Mapping[Rpc, Handler], max_request_bytes: int) -> grpc.aio.Server:
@@ -154,13 +160,14 @@ def _audited(rpc: Rpc, method: Method, audit: Audit) -> Method:
     return stream if rpc.streams_responses else lambda request: to_the_end(change(request))
 
 
-def _timed(rpc: Rpc, method: Method) -> Method:
+def _watched(rpc: Rpc, method: Method, drain: Drain) -> Method:
     names = Owner.Name(rpc.owner).removeprefix("OWNER_").lower(), rpc.name
 
-    async def timed(request: Message) -> Any:
+    async def call(request: Message) -> Any:
         start, outcome = time.perf_counter(), "OK"
         try:
-            return await method(request)
+            with drain.around(rpc):
+                return await method(request)
         except Exception as error:
             # A runtime's own codes could be any number of words.
             outcome = error.status.name if isinstance(error, PlaneError) else "INTERNAL"
@@ -170,7 +177,7 @@ def _timed(rpc: Rpc, method: Method) -> Method:
             metrics.RPC_SECONDS.labels(*names).observe(seconds := time.perf_counter() - start)
             logger.debug("%s %s: %s in %.1f ms", *names, outcome, seconds * 1000)
 
-    return timed
+    return call
 
 
 def _typed(rpc: Rpc, method: Method, admit: Callable[[Rpc, Context], None]) -> Handler:

@@ -34,7 +34,7 @@ def open_cursor(db: sqlite3.Connection, asked: EventFilter, after_id: int) -> Op
     if after_id > head:
         reset = own_document(profile, RuntimeReset(cursor=after_id))
         return OpenCursorResponse(filter=resolved, cursor=head, reset=reset)
-    return OpenCursorResponse(filter=resolved, cursor=after_id or max(0, head - _TAIL))
+    return OpenCursorResponse(filter=resolved, cursor=after_id or max(log.floor(db), head - _TAIL))
 
 
 def list_agent_events(

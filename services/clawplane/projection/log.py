@@ -5,7 +5,9 @@ from collections.abc import Iterator
 
 from clawplane.core.addresses import one_profile
 from clawplane.core.database import where
+from clawplane.core.documents import own_document
 from clawplane.core.ring import PAGE_BYTES, Filter, Page, Scope
+from clawplane.v1.event_pb2 import RuntimeReset
 
 # One read looks at no more ids than this, however few of them its filter lets through.
 _WINDOW = 50_000
@@ -13,9 +15,19 @@ _SCOPE = "type, profile, agent_id, session_key, run_id"
 
 
 def head(db: sqlite3.Connection) -> int:
-    """An event is deleted only for a later one, so this never falls."""
+    """The last event is never deleted, so this never falls."""
     last: int = db.execute("SELECT coalesce(max(id), 0) FROM events").fetchone()[0]
     return last
+
+
+def floor(db: sqlite3.Connection) -> int:
+    """Up to this id, retention has deleted events."""
+    row = db.execute("SELECT batch FROM sources WHERE name = 'retention'").fetchone()
+    return row[0] if row else 0
+
+
+def set_floor(db: sqlite3.Connection, through: int) -> None:
+    db.execute("REPLACE INTO sources VALUES ('retention', ?, '[]')", (through,))
 
 
 def window_after(db: sqlite3.Connection, after: int, width: int) -> int:
@@ -26,6 +38,9 @@ def window_after(db: sqlite3.Connection, after: int, width: int) -> int:
 
 def read(db: sqlite3.Connection, wanted: Filter, after: int, *, scopes: bool = True) -> Page:
     """The next page after a cursor. It selects what `Filter.selects` does."""
+    if not wanted.run_id and after < (first := floor(db)):
+        reset = own_document(wanted.profile, RuntimeReset(cursor=after))
+        return Page(first, [first], [Scope("runtime.reset", wanted.profile)], [reset])
     through = window_after(db, after, _WINDOW)
     conditions: dict[str, object] = {"profile = ?": one_profile(wanted.profile)}
     if wanted.run_id:

@@ -11,6 +11,7 @@ from clawplane.core import backups, callers
 from clawplane.core.database import Database, migrate, open_database
 from clawplane.core.errors import InvalidArgument, ServiceUnavailable
 from clawplane.core.files import exclusive
+from clawplane.core.retention import FOR_EVER, Retention
 from clawplane.core.ring import Filter, Scope
 from clawplane.core.server import methods_of, serving
 from clawplane.core.tasks import Pulse, background
@@ -22,6 +23,7 @@ from clawplane.projection import (
     events,
     log,
     profiles,
+    pruning,
     runs,
     search,
     sessions,
@@ -64,7 +66,7 @@ _ADAPTER_STOPPED = status_pb2.Connection(
 
 @asynccontextmanager
 async def running(
-    state_dir: Path, address: str, key: str, rebuilt: bool = False
+    state_dir: Path, address: str, key: str, rebuilt: bool = False, retention: Retention = FOR_EVER
 ) -> AsyncIterator[int]:
     """Serves the projection, and yields its port. With `rebuilt`, first refolds the read models."""
     path = state_dir / store.FILE_NAME
@@ -79,7 +81,12 @@ async def running(
         feed = Feed(writing, reading, await reading.run(log.head))
         service = Projection(feed, writing, reading)
         await service.note_adapter_stopped()
-        await stack.enter_async_context(background(feed.compact_forever()))
+        await stack.enter_async_context(
+            background(
+                feed.compact_forever(),
+                retention.apply(lambda cutoff: writing.run(pruning.step, cutoff)),
+            )
+        )
         methods = methods_of(service) | {"backup": backups.of_files(state_dir, store.FILE_NAME)}
         server = serving(methods, service.audit, OWNER_PROJECTION, address, key)
         yield await stack.enter_async_context(server)

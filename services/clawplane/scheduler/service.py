@@ -15,9 +15,10 @@ from clawplane.core.client import Client
 from clawplane.core.clock import now_ms
 from clawplane.core.errors import Conflict, Misconfigured, ServiceUnavailable
 from clawplane.core.files import exclusive
+from clawplane.core.retention import Retention
 from clawplane.core.server import methods_of, serving
 from clawplane.core.tasks import background
-from clawplane.scheduler import file_schedules, relay, sqlite_store
+from clawplane.scheduler import file_schedules, pruning, relay, sqlite_store
 from clawplane.scheduler.cron_calls import cron_calls
 from clawplane.scheduler.desk import Desk
 from clawplane.scheduler.fleet import FleetWatch
@@ -42,7 +43,7 @@ _SUBMISSIONS = (job_pb2.SubmitJobRequest, job_pb2.MessageAgentRequest, job_pb2.H
 
 @asynccontextmanager
 async def running(
-    state_dir: Path, redis_url: str, client: Client, address: str, key: str
+    state_dir: Path, redis_url: str, client: Client, address: str, key: str, retention: Retention
 ) -> AsyncIterator[int]:
     """Serves the scheduler, and yields its port."""
     async with AsyncExitStack() as stack:
@@ -77,6 +78,7 @@ async def running(
                     runner.check_forever(),
                     file_schedules.follow_forever(fleet, desk),
                     relay.relay_forever(client, replica),
+                    retention.apply(partial(pruning.sweep, replica, desk)),
                 ),
             ),
             serving(

@@ -142,7 +142,9 @@ class Dialect:
     def show_agents_as_list(self, config: Json) -> None:
         agents = config.get("agents")
         if isinstance(agents, dict) and isinstance(entries := agents.get("entries"), dict):
-            agents["list"] = [{"id": id_, **entry} for id_, entry in entries.items()]
+            agents["list"] = [
+                {"id": id_, **own} for id_, own in entries.items() if isinstance(own, dict)
+            ]
 
     def policy_for(self, mode: CommandMode) -> Policy:
         if mode == COMMAND_MODE_ASK:

@@ -1,0 +1,43 @@
+"""Deletes the jobs that ended, and the records of slots that came, before a time."""
+
+import asyncio
+from functools import partial
+
+from clawplane.scheduler.desk import Desk
+from clawplane.scheduler.records import Job, Record, Schedule, Tally, Text
+from clawplane.scheduler.replica import Replica
+from clawplane.scheduler.transaction import Transaction
+
+_AT_ONCE = 100
+
+
+async def sweep(replica: Replica, desk: Desk, cutoff: int) -> None:
+    await desk.apply(lambda _: None)  # the board is loaded by then
+    schedules = {one.id for one in replica.board.records.values() if isinstance(one, Schedule)}
+    # A removed schedule is known only from its jobs.
+    schedules |= await _sweep_list(replica, desk, "jobs", cutoff)
+    for id_ in filter(None, schedules):
+        await _sweep_list(replica, desk, f"slots:{id_}", cutoff)
+
+
+async def _sweep_list(replica: Replica, desk: Desk, name: str, cutoff: int) -> set[str]:
+    """Returns the schedules of its jobs. A record's number is its time in microseconds."""
+    before, schedules = cutoff * 1000, set[str]()
+    while listed := await replica.store.page(name, before, _AT_ONCE):
+        found = await replica.read_keys([key for _, key in listed])
+        schedules |= {one.order.schedule_id for one in found if isinstance(one, Job)}
+        await asyncio.gather(*(desk.apply(partial(_delete, one, cutoff)) for one in found if one))
+        before = listed[-1][0]
+    return schedules
+
+
+def _delete(old: Record, cutoff: int, tx: Transaction) -> None:
+    gone = [record := tx.get(type(old), old.id)]
+    if isinstance(record, Job):
+        if record.live or record.ended_at >= cutoff:
+            return
+        gone.append(tx.get(Tally, record.id))
+        if not record.order.schedule_id:  # whose jobs all share its text
+            gone.append(tx.get(Text, record.order.text_id))
+    for one in filter(None, gone):
+        tx.delete(one)

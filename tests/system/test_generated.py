@@ -6,6 +6,7 @@ import socket
 
 import pytest
 
+from tests.fakes.agents import Refusal
 from tests.processes import COMMAND
 
 pytestmark = [pytest.mark.generated, pytest.mark.timeout(3000)]
@@ -20,7 +21,6 @@ enabled = false
 not_a_server_error = { enabled = true, expected-statuses = ["2xx", "4xx", "501", "502", "503"] }
 content_type_conformance.enabled = true
 response_schema_conformance.enabled = true
-ignored_auth.enabled = false
 
 [dictionaries]
 profiles = { values = ["openclaw", "demo"] }
@@ -46,8 +46,18 @@ enabled = false
 LAST = "disconnect|profiles/|agent-delete|fleet-pause|^/api/studio$"
 
 
-async def test_no_request_gives_a_500_or_an_answer_outside_its_schema(machine, fake):
+async def test_no_request_gives_a_500_or_an_answer_outside_its_schema(machine, fake, monkeypatch):
     assert [name for _, name in socket.if_nameindex()] == ["lo"], "Use `make test-generated`."
+    answer = fake.agents.call
+
+    def answer_or_refuse(method, params):
+        """As a real gateway checks what it is sent."""
+        try:
+            return answer(method, params)
+        except (TypeError, LookupError, AttributeError, ValueError):
+            raise Refusal(f"invalid {method} params") from None
+
+    monkeypatch.setattr(fake.agents, "call", answer_or_refuse)
     (machine.home / "schemathesis.toml").write_text(CONFIG)
     with (log := machine.home / "log").open("w") as file:
         server = await machine.start("up", stderr=file)

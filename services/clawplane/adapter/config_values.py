@@ -1,8 +1,10 @@
 """Reads the config file's tables and values. An error names the place, the key and the remedy."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -61,5 +63,9 @@ def at(place: str) -> Iterator[None]:
         yield
     except (InvalidArgument, NotFound) as error:
         raise Misconfigured(f"{place}: {error.message}", remedy=error.remedy) from None
-    except OSError as error:
-        raise Misconfigured(f"{place}: {error.strerror}: {str(error.filename)[:200]}") from None
+
+
+def folder_in(root: Path, name: str) -> Path | None:
+    """None if there is none. Path's own methods raise for some names."""
+    folder = root / os.path.expanduser(name)  # noqa: PTH111
+    return folder if os.path.isdir(folder) else None  # noqa: PTH112

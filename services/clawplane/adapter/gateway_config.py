@@ -42,6 +42,7 @@ _FOR_ANY_ROLE: Json = dict.fromkeys(("exists", "valid", "hash", "path")) | {
 
 
 class _Tools(openclaw.Shape):
+    profile: str | None = None
     allow: list[str] | None = None
     also_allow: list[str] | None = None
     deny: list[str] | None = None
@@ -73,6 +74,7 @@ class Snapshot(openclaw.Shape):
         """The config stays as JSON so that it is written back whole. These parts are relied on."""
         for config in (self.config, self.written):
             msgspec.convert(config.get("agents", {}), _Agents)
+            msgspec.convert(config.get("tools", {}), _Tools)
 
     @property
     def written(self) -> Json:

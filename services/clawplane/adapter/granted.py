@@ -37,7 +37,7 @@ async def get_permissions(
     agent = (await runtime.read_as("agents.list", {}, Roster)).require(request.agent_id)
     if not runtime.driver.dialect.is_openclaw:
         return codec.from_json(agent.permissions or {}, GetPermissionsResponse)
-    config = (await gateway_config.read_masked(runtime)).get("config") or {}
+    config = (await runtime.read_as("config.get", {}, gateway_config.Snapshot)).config
     approvals = await runtime.read_as("exec.approvals.get", {}, Approvals)
     own = runtime.driver.dialect.agent_entry(config, agent.id).get("tools") or {}
     shared = config.get("tools") or {}

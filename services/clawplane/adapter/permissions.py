@@ -43,7 +43,8 @@ class Approvals(openclaw.Shape):
     file: Json = {}
 
     def __post_init__(self) -> None:
-        msgspec.convert(self.file.get("agents"), Json | None)
+        for key in ("agents", "defaults"):
+            msgspec.convert(self.file.get(key), Json | None)
 
     def entry(self, agent_id: str) -> Json | None:
         entry = (self.file.get("agents") or {}).get(agent_id)

@@ -1,7 +1,10 @@
 """Calls RPCs on whichever service owns them, with credentials, deadlines and our own errors."""
 
+import re
+import ssl
 from collections.abc import AsyncGenerator, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
 
 import grpc
@@ -11,6 +14,7 @@ from clawplane.core import request_ids
 from clawplane.core.callers import Caller
 from clawplane.core.errors import (
     InvalidArgument,
+    Misconfigured,
     PlaneError,
     ServiceUnavailable,
     TooLarge,
@@ -52,9 +56,7 @@ class Client:
     def __init__(self, peers: Mapping[Owner, Peer], credential: str) -> None:
         self._peers = peers
         self._metadata = (("authorization", f"Bearer {credential}"),)
-        self._channels = {
-            peer: grpc.aio.insecure_channel(peer.address, _OPTIONS) for peer in set(peers.values())
-        }
+        self._channels = {peer: _channel(peer.address) for peer in set(peers.values())}
         self._stubs: dict[tuple[Rpc, Peer], Any] = {}
 
     async def __aenter__(self) -> Self:
@@ -111,6 +113,14 @@ class Client:
         return stub
 
 
+def _channel(address: str) -> grpc.aio.Channel:
+    if not address.startswith("https://"):
+        return grpc.aio.insecure_channel(address, _OPTIONS)
+    file = ssl.get_default_verify_paths().cafile
+    trust = grpc.ssl_channel_credentials(Path(file).read_bytes() if file else None)
+    return grpc.aio.secure_channel(address.removeprefix("https://").rstrip("/"), trust, _OPTIONS)
+
+
 @contextmanager
 def _translating(peer: Peer) -> Iterator[None]:
     try:
@@ -136,6 +146,9 @@ async def all_pages(client: Client, request: Message, response: type[R]) -> R:
 def _unanswered(failure: grpc.aio.AioRpcError, peer: Peer) -> PlaneError:
     if failure.code() == grpc.StatusCode.RESOURCE_EXHAUSTED:
         return TooLarge(f"The message is too large: {failure.details()}")
+    if peer.address.startswith("https://") and re.search("(?i)ssl|tls", failure.details() or ""):
+        remedy = "Check its host name and port. For a private authority, set SSL_CERT_FILE."
+        return Misconfigured(f"{peer.name} has no certificate that is trusted.", remedy=remedy)
     late = " in time" if failure.code() == grpc.StatusCode.DEADLINE_EXCEEDED else ""
     return ServiceUnavailable(f"{peer.name} did not answer{late}.", remedy=peer.remedy)
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import msgspec
 
-from clawplane.adapter.config_values import at, checked_url, convert, expand
+from clawplane.adapter.config_values import at, checked_url, convert, expand, folder_in
 from clawplane.adapter.managed import folders, providers, servers
 from clawplane.core import hosts, tool_policy
 from clawplane.core.errors import InvalidArgument, Misconfigured
@@ -150,10 +150,9 @@ class _Reader:
             self._fail(f"it has no provider. Add [[agents.{agent.id}.providers]], or a runtime.")
 
     def _read_folder(self, written: str) -> None:
-        folder = self._project / Path(written).expanduser() if written else None
-        if folder and not folder.is_dir():
-            self._fail(f"there is no folder {folder}. Make it, or correct dir.")
-            folder = None
+        folder = folder_in(self._project, written) if written else None
+        if written and not folder:
+            self._fail(f"there is no folder {self._project / written}. Make it, or correct dir.")
         try:
             self._agent.identity = folders.identity_of(folder)
             skills = folders.skills_in(*(f / "skills" for f in (self._project, folder) if f))

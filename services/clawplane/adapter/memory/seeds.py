@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from clawplane.adapter.config_values import folder_in
 from clawplane.core import codec
 from clawplane.core.errors import InvalidArgument, Misconfigured
 from clawplane.core.files import read_text
@@ -80,9 +81,10 @@ def _files(root: Path, name: str, shape: Any) -> Iterator[tuple[Path, Any]]:
         return
     import yaml
 
-    if not (folder := root / Path(name).expanduser()).is_dir():
+    if not (folder := folder_in(root, name)):
         # Lobu's own template names both, and a project need have neither.
-        logger.warning("[memory.owletto] names %s, which is no folder.", folder)
+        logger.warning("[memory.owletto] names %s, which is no folder.", root / name)
+        return
     for file in sorted(folder.rglob("[!.]*")):
         if file.suffix.lower() in (".yaml", ".yml"):
             try:

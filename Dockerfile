@@ -1,4 +1,4 @@
-# Any image with Python 3.11+ and venv will do.
+# Any Debian image with Python 3.11+ and venv will do.
 ARG BASE_IMAGE=python:3.13-slim
 
 FROM ${BASE_IMAGE} AS build
@@ -37,13 +37,14 @@ RUN apt-get update -qq \
 ENV PATH=$PATH:/opt/node/bin
 USER clawplane
 
-# For docker-compose.scale.yml.
-FROM ${BASE_IMAGE} AS balancer
+# For Redis, and for the balancer of docker-compose.scale.yml.
+FROM ${BASE_IMAGE} AS beside
 RUN apt-get update -qq \
-    && apt-get install -y -qq --no-install-recommends haproxy \
-    && rm -rf /var/lib/apt/lists/*
+    && apt-get install -y -qq --no-install-recommends haproxy redis-server \
+    && rm -rf /var/lib/apt/lists/* \
+    && useradd --uid 10001 --no-create-home clawplane \
+    && install --directory --owner clawplane --mode 700 /data
 COPY deploy/haproxy.cfg /etc/haproxy/
-USER haproxy
-CMD ["haproxy", "-W", "-db", "-f", "/etc/haproxy/haproxy.cfg"]
+USER clawplane
 
 FROM services

@@ -39,7 +39,7 @@ test-real test-install test-llama test-faults: test-%: .venv/.test
 test-compose: .venv/.test
 	$(IMAGE_BUILD) --tag $(IMAGE) .
 	$(IMAGE_BUILD) --tag $(IMAGE)-sandboxing --target sandboxing .
-	$(IMAGE_BUILD) --tag $(IMAGE)-balancer --target balancer .
+	$(IMAGE_BUILD) --tag $(IMAGE)-beside --target beside .
 	IMAGE=$(IMAGE) COMPOSE='$(COMPOSE)' $(IN_ENGINE) $(BIN)/pytest -m compose $(ARGS)
 
 # The requests name hosts and folders at random, so the server gets no network and can write only to /tmp.

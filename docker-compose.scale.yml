@@ -15,8 +15,9 @@ services:
       CLAWPLANE_WORKER_MEMORY: ${CLAWPLANE_WORKER_MEMORY:-4}
 
   balancer:
-    build: {context: ., target: balancer}
-    image: ${CLAWPLANE_BALANCER_IMAGE:-clawplane-balancer:local}
+    build: {context: ., target: beside}
+    image: ${CLAWPLANE_BESIDE_IMAGE:-clawplane-beside:local}
+    command: haproxy -W -db -f /etc/haproxy/haproxy.cfg
     pull_policy: never
     restart: unless-stopped
     read_only: true

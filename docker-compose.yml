@@ -121,14 +121,17 @@ services:
     environment:
       <<: *environment
       CLAWPLANE_WORKER_MEMORY: ${CLAWPLANE_WORKER_MEMORY:-0}
+    healthcheck:
+      <<: *healthcheck
+      # It has no port of its own, and is well while it is connected to the adapter.
+      test: python -c "import psutil; assert any(c.status == 'ESTABLISHED' and c.raddr.port == 7783 for c in psutil.net_connections())"
 
   # It has no password, so only the scheduler is on its network.
   redis:
-    image: ${REDIS_IMAGE:-redis:7.4-alpine}
+    <<: *service
+    build: {context: ., target: beside}
+    image: ${CLAWPLANE_BESIDE_IMAGE:-clawplane-beside:local}
     command: redis-server --dir /data --appendonly yes --appendfsync always --save "" --protected-mode no
-    restart: unless-stopped
-    read_only: true
-    security_opt: ["no-new-privileges"]
     volumes: ["redis:/data"]
     networks: [jobs]
     healthcheck:

@@ -1,18 +1,23 @@
 """The Compose file, on real containers. `make test-compose` builds the image first."""
 
 import asyncio
+import contextlib
 import json
 import os
 import shlex
+import socket
 import uuid
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
 import pytest
 
-from tests.clients import Api, GrpcChat, HttpChat, new_session
+from tests.clients import Api
+from tests.fakes.gateway import FakeGateway
+from tests.fakes.relay import Relay
 from tests.managed import ask, project, tool
 from tests.runtimes import KEY
+from tests.system import test_chat
 from tests.waiting import free_port, until
 
 pytestmark = [pytest.mark.compose, pytest.mark.timeout(600)]
@@ -33,8 +38,8 @@ SERVICES = (
 _DESK = '[agents.desk.tools]\nallowed = ["Bash"]\n[agents.desk.network]\nallowed = ["*"]'
 
 
-@pytest.fixture
-async def compose(request, tmp_path):
+@contextlib.asynccontextmanager
+async def started(tmp_path, *flags):
     """With the managed agent `desk`, whose model and whose one allowed host is a container."""
     (config := tmp_path / "clawplane.toml").write_text(project("http://model:8000", _DESK))
     tests = [f"{ROOT}/tests:/scripted/tests:ro"]
@@ -49,14 +54,14 @@ async def compose(request, tmp_path):
     command = [
         *shlex.split(os.environ["COMPOSE"]),
         *("--file", "docker-compose.yml", "--file", str(more)),
-        *getattr(request, "param", ()),
+        *flags,
         "--project-name",
         f"test-{uuid.uuid4().hex[:8]}",
     ]
     env = os.environ | {
         "CLAWPLANE_IMAGE": os.environ["IMAGE"],
         "CLAWPLANE_SANDBOXING_IMAGE": f"{os.environ['IMAGE']}-sandboxing",
-        "CLAWPLANE_BALANCER_IMAGE": f"{os.environ['IMAGE']}-balancer",
+        "CLAWPLANE_BESIDE_IMAGE": f"{os.environ['IMAGE']}-beside",
         "CLAWPLANE_BACKUP_PASSPHRASE": "a long passphrase",
         "CLAWPLANE_EMBEDDING_MODEL": "none",
         "CLAWPLANE_PORT": str(port),
@@ -80,21 +85,61 @@ async def compose(request, tmp_path):
         await run("down", "--volumes")
 
 
+@pytest.fixture(scope="module")
+async def usual(tmp_path_factory):
+    async with started(tmp_path_factory.mktemp("compose")) as stack:
+        yield stack
+
+
+@pytest.fixture
+async def compose(request, tmp_path):
+    async with started(tmp_path, *getattr(request, "param", ())) as stack:
+        yield stack
+
+
+@pytest.fixture(params=[3, 4])
+async def gateway(request):
+    async with FakeGateway(request.param) as fake:
+        yield fake
+
+
+@pytest.fixture
+async def api(usual, monkeypatch):
+    """Each test's gateway is a new default profile, which containers reach on their own network."""
+    run, api = usual
+    routes = (await run("exec", "-T", "adapter", "cat", "/proc/net/route")).splitlines()
+    own = next(row[2] for row in map(str.split, routes) if row[1] == "00000000")
+    host, name = socket.inet_ntoa(bytes.fromhex(own)[::-1]), f"p{uuid.uuid4().hex[:8]}"
+    get = api.get
+    async with contextlib.AsyncExitStack() as stack:
+
+        async def attach(gateway):
+            relay = await stack.enter_async_context(Relay(gateway.port, host=host))
+            await api.put_profile(name, url=relay.url, token=gateway.token, default=True)
+            await api.status("connected", name)
+
+        monkeypatch.setattr(api, "attach", attach)
+        monkeypatch.setattr(api, "get", lambda route, **q: get(route, **q | {"profile": name}))
+        yield api
+        await api.ok("DELETE", f"/api/studio/profiles/{name}")
+
+
+# The tests of one process, as they are.
+chat = test_chat.chat
+TestChat = pytest.mark.smoke(
+    type("TestChat", (), {n: staticmethod(t) for n, t in vars(test_chat).items() if "test_" in n})
+)
+
+
 @pytest.mark.smoke
-async def test_the_system_works_and_each_container_can_be_killed(compose):
-    run, api = compose
+async def test_the_system_works_and_each_container_can_be_killed(usual):
+    run, api = usual
     await api.put_profile("demo", default=True)
     assert "scripted demo agent" in await run(
         "exec", "-T", "facade", "clawplane", "chat", "main", "Hi"
     )
-    assert await run("exec", "-T", "adapter", "id", "-u") == "10001\n"
-    for kind in (HttpChat, GrpcChat):
-        chat = kind(api)
-        chat.session = new_session("operator")
-        async for step, *details in chat.updates("Clean up"):
-            if step == "approval":
-                await chat.resolve(details[0], "allow-once")
-        assert details[0]["text"].startswith("You allowed")
+    for service in SERVICES:
+        assert await run("exec", "-T", service, "sh", "-c", "id -u; test ! -w /etc") == "10001\n"
     await api.remember("The depot opens at six.")
 
     for service in SERVICES:

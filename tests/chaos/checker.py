@@ -6,6 +6,7 @@ from datetime import datetime
 from itertools import pairwise
 
 _OPEN = ("queued", "running", "waiting", "pending")
+_FINE = ("done", *_OPEN)
 _SUPERSEDED_STREAMS = ("assistant", "thinking")
 
 
@@ -23,6 +24,12 @@ class Told:
     without_token: set = field(default_factory=set)
     oversized: set = field(default_factory=set)
     statuses: Counter = field(default_factory=Counter)
+    # Where the stream began, and its statuses while only the gateway was away.
+    first_cursor: int = 0
+    stream_statuses: set = field(default_factory=set)
+    # In seconds since 1970: when the schedule was disabled, and each restart's start and end.
+    disabled_at: float = 0
+    restarts: list = field(default_factory=list)
 
 
 @dataclass
@@ -38,7 +45,10 @@ class Found:
     printed: str
     secrets: list
     sends: list
-    resolves: list
+    # By approval, what the gateway took for its answer.
+    decisions: dict
+    # The type of the first event for a cursor that the log never gave out.
+    beyond: str
     reply: str
 
 
@@ -62,14 +72,28 @@ def durable(told, found):
 def resumed(told, found):
     ids = [id_ for id_, _ in told.events]
     yield from (f"event {b} came after {a}" for a, b in pairwise(ids) if b <= a)
-    missed = {id_ for id_, _ in found.events if ids[0] <= id_ <= ids[-1]} - set(ids)
+    missed = {id_ for id_, _ in found.events if id_ > told.first_cursor} - set(ids)
     yield from (f"event {id_} was never sent" for id_ in sorted(missed))
     yield from ("the stream was reset" for _, e in told.events if e["type"] == "runtime.reset")
+    if found.beyond != "runtime.reset":
+        yield f"a cursor past the end got {found.beyond}"
+    if told.stream_statuses - {200}:
+        yield f"with the gateway away, the stream got {told.stream_statuses}"
 
 
 def reconciled(told, found):
     for name, items in (("run", found.runs), ("job", found.jobs), ("approval", found.approvals)):
         yield from (f"a {name} is stuck: {item}" for item in items if item["state"] in _OPEN)
+    for item in (item for item in (*found.runs, *found.jobs) if item["state"] not in _FINE):
+        start, end = _seconds(item["startedAt"] or item["endedAt"]), _seconds(item["endedAt"])
+        if not any(start <= over and began <= end for began, over in told.restarts):
+            yield f"no restart of the gateway explains {item}"
+    sent = {send["idempotencyKey"] for send in found.sends}
+    yield from (f"run {key} was never sent" for key in told.runs if key not in sent)
+    results = Counter(job["chain"]["parentJobId"] for job in found.jobs if job["kind"] == "result")
+    for job_id in (job["jobId"] for job in found.jobs if job["kind"] == "handoff"):
+        if results[job_id] != 1:
+            yield f"handoff {job_id} has {results[job_id]} results"
 
 
 def ended_once(told, found):
@@ -103,8 +127,10 @@ def idempotent(told, found):
         "slot": (slot["at"] for slot in found.slots),
     }.items():
         yield from (f"{what} {v!r} came {n} times" for v, n in Counter(values).items() if n > 1)
-    times = sorted(datetime.fromisoformat(slot["at"]) for slot in found.slots)
-    yield from (f"no slot follows {a}" for a, b in pairwise(times) if (b - a).total_seconds() > 1)
+    times = sorted(_seconds(slot["at"]) for slot in found.slots)
+    yield from (f"no slot follows {a}" for a, b in pairwise(times) if b - a > 1.001)
+    if told.disabled_at - times[-1] > 2:
+        yield f"the schedule stopped {told.disabled_at - times[-1]:.0f} s early"
 
 
 def answered_once(told, found):
@@ -112,10 +138,9 @@ def answered_once(told, found):
     for id_, decisions in told.decisions.items():
         if decisions != {final.get(id_)}:
             yield f"approval {id_} was acknowledged as {decisions}, and is {final.get(id_)}"
-    heard = {(resolve["id"], resolve["decision"]) for resolve in found.resolves}
     for id_, decision in final.items():
-        if decision and (id_, decision) not in heard:
-            yield f"approval {id_} shows as {decision}, which the gateway never heard"
+        if decision and (taken := found.decisions.get(id_)) != decision:
+            yield f"approval {id_} shows as {decision}, and the gateway has {taken}"
 
 
 def closed(told, found):
@@ -151,3 +176,7 @@ CHECKS = (
 def _may_be_superseded(event):
     payload = event.get("payload") or {}
     return payload.get("state") == "delta" or payload.get("stream") in _SUPERSEDED_STREAMS
+
+
+def _seconds(time):
+    return datetime.fromisoformat(time).timestamp()

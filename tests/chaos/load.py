@@ -25,6 +25,7 @@ class Load:
 
     async def follow(self):
         events, head = self.told.events, await self._api.head()
+        self.told.first_cursor = head
         while True:
             with contextlib.suppress(*_BROKEN, AssertionError):
                 async with self._api.stream(

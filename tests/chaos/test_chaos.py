@@ -2,12 +2,13 @@
 
 import asyncio
 import contextlib
-import copy
 import os
 import random
 import signal
 import sqlite3
+import time
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -29,6 +30,7 @@ SETTLE_SECONDS = 240
 
 class Wrecker:
     def __init__(self, machine, redis, gateway, relay, log):
+        self.told = None
         self._machine, self._redis, self._gateway, self._relay = machine, redis, gateway, relay
         self._log = log
         self._running = {}
@@ -54,9 +56,16 @@ class Wrecker:
                 await asyncio.sleep(2 * seconds)
                 self._running[name].send_signal(signal.SIGCONT)
             case ["restart", "gateway"]:
-                await self._gateway.stop(crash=seconds < 0.5)
-                await asyncio.sleep(seconds)
+                async with self._machine.api() as api:
+                    await api.ready()
+                    began = time.time()
+                    await self._gateway.stop(crash=seconds < 0.5)
+                    await asyncio.sleep(seconds)
+                    path, headers = "/api/runtime/stream", dict(api.metadata)
+                    async with api.http.get(path, headers=headers) as stream:
+                        self.told.stream_statuses.add(stream.status)
                 await self._gateway.start()
+                self.told.restarts.append((began, time.time()))
 
 
 def faults(chance):
@@ -73,6 +82,8 @@ async def read_all(api, fake, log):
     async with api.stream(1, profile="*") as stream:
         await stream.until("job.changed", jobId=last["jobId"], state="done")
     events = [(frame.id, frame.data) for frame in stream.seen]
+    async with api.stream(10**15) as stream:
+        beyond = (await stream.next()).type
     started = {e["runId"]: e.get("message") or "" for _, e in events if e["type"] == "run.started"}
     runs = await api.pages("runs", "runs", limit=200)
     return checker.Found(
@@ -85,7 +96,8 @@ async def read_all(api, fake, log):
         printed=log.read_text(),
         secrets=[fake.token, api.token],
         sends=[send for send in fake.calls("chat.send") if send["message"] != "Last"],
-        resolves=fake.calls("exec.approval.resolve"),
+        decisions=fake.agents.decisions,
+        beyond=beyond,
         reply=REPLY,
     )
 
@@ -104,6 +116,7 @@ async def test_nothing_is_lost_doubled_or_stuck(machine, redis, fake, tmp_path):
         await api.attach(fake, url=relay.url)
         await api.intent("schedule-set", id="s", agent="main", message="Hi slot", every="1s")
         load = Load(api, random.Random(SEED))
+        wrecker.told = load.told
 
         async def settled():
             kinds = {"jobs": ("queued", "running"), "runs": ("running", "waiting")}
@@ -117,10 +130,14 @@ async def test_nothing_is_lost_doubled_or_stuck(machine, redis, fake, tmp_path):
             load.stopping = True
             await work
             await api.ready()
+            load.told.disabled_at = time.time()
             await api.intent("schedule-set", id="s", enabled=False)
             with contextlib.suppress(AssertionError):  # the checker names what is stuck
                 await until(settled, SETTLE_SECONDS)
-        told, found = load.told, await read_all(api, fake, log)
+            told, found = load.told, await read_all(api, fake, log)
+            with contextlib.suppress(AssertionError):
+                await until(lambda: told.events[-1][0] >= found.events[-1][0])
+        told.events[:] = [pair for pair in told.events if pair[0] <= found.events[-1][0]]
 
         print(f"\n{ROUNDS} rounds, {len(told.events):,} events, {len(told.facts):,} facts")
         for name in ("runs", "jobs", "approvals"):
@@ -129,7 +146,7 @@ async def test_nothing_is_lost_doubled_or_stuck(machine, redis, fake, tmp_path):
             print(f"jobs: {count} with {error}")
         assert not (problems := checker.faults(told, found)), "\n".join(problems)
         assert all((told.events, told.runs, told.jobs, told.facts, told.decisions, found.slots))
-        assert caught_by_each_check(told, found) == [check.__name__ for check in checker.CHECKS]
+        assert list(plants_missed(told, found)) == []
 
         with contextlib.closing(sqlite3.connect(machine.state_dir / "runtime.db")) as db, db:
             db.execute("DELETE FROM events WHERE type = 'run.ended' AND run_id = ?", told.runs[:1])
@@ -139,23 +156,26 @@ async def test_nothing_is_lost_doubled_or_stuck(machine, redis, fake, tmp_path):
         assert {fault.partition(":")[0] for fault in planted} >= {"durable", "ended_once"}
 
 
-def caught_by_each_check(told, found):
-    """Plants one fault for each check in a copy of the record, and names those that it sets off."""
+def plants_missed(told, found):
+    """Plants each fault in a copy of the record, for the check that must catch it."""
+    ended = [pair for pair in found.events if pair[1]["type"] == "run.ended"]
     plants = [
-        lambda told, found: found.facts.pop(),
-        lambda told, found: told.events.append(told.events[-1]),
-        lambda told, found: found.jobs[0].update(state="running"),
-        lambda told, found: found.events.extend(
-            [e for e in found.events if "run.e" in e[1]["type"]]
-        ),
-        lambda told, found: found.sends.append(found.sends[0]),
-        lambda told, found: next(iter(told.decisions.values())).update({"deny", "allow-once"}),
-        lambda told, found: told.without_token.add(200),
-        lambda told, found: found.runs[0].update(error=found.secrets[0]),
-        lambda told, found: told.statuses.update([500]),
+        (checker.durable, {}, {"facts": found.facts[1:]}),
+        (checker.resumed, {"events": told.events + told.events[-1:]}, {}),
+        (checker.resumed, {"events": told.events[:1]}, {}),
+        (checker.resumed, {}, {"beyond": "run.ended"}),
+        (checker.reconciled, {}, {"runs": [found.runs[0] | {"state": "running"}]}),
+        (checker.reconciled, {}, {"jobs": [found.jobs[0] | {"state": "failed"}]}),
+        (checker.reconciled, {}, {"jobs": [job for job in found.jobs if job["kind"] != "result"]}),
+        (checker.reconciled, {}, {"sends": []}),
+        (checker.ended_once, {}, {"events": found.events + ended[:1]}),
+        (checker.idempotent, {}, {"sends": found.sends + found.sends[:1]}),
+        (checker.idempotent, {}, {"slots": found.slots[-1:]}),
+        (checker.answered_once, {}, {"decisions": dict.fromkeys(found.decisions, "allow-always")}),
+        (checker.closed, {"without_token": {200}}, {}),
+        (checker.secret, {}, {"printed": found.secrets[0]}),
+        (checker.bounded, {"oversized": {200}}, {}),
     ]
-    caught = []
-    for check, plant in zip(checker.CHECKS, plants, strict=True):
-        plant(*(copies := copy.deepcopy((told, found))))
-        caught += [check.__name__] * any(check(*copies))
-    return caught
+    for check, said, stored in plants:
+        if not any(check(replace(told, **said), replace(found, **stored))):
+            yield check.__name__, *said, *stored

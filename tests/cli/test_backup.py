@@ -1,4 +1,5 @@
 import asyncio
+import shutil
 import stat
 
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from clawplane.cli import backup
 from clawplane.core.errors import PlaneError
 from tests.processes import kill
+from tests.waiting import until
 
 PASSPHRASE = "correct horse bättery"
 SECRET = "sk-0123456789-never-in-the-clear"
@@ -19,9 +21,12 @@ def cli(machine):
 
 @pytest.fixture
 async def made(api, cli, machine):
-    at = {"CLAWPLANE_ADDRESS": api.grpc_address, "CLAWPLANE_TOKEN": api.token}
-    assert (await cli("backup", "b", **at)).status == 0
+    assert (await back_up(cli, api)).status == 0
     return machine.home / "b"
+
+
+def back_up(cli, api):
+    return cli("backup", "b", CLAWPLANE_ADDRESS=api.grpc_address, CLAWPLANE_TOKEN=api.token)
 
 
 async def everything(api):
@@ -98,7 +103,7 @@ async def test_nothing_is_replaced(made, cli, tmp_path):
     in_use = await cli("restore", made, "--state-dir", tmp_path / "state")
     assert (in_use.status, "is using" in in_use.err) == (1, True), in_use.err
 
-    assert (await cli("restore", made, "--only", "memory")).status == 0
+    assert "run `clawplane pause`" in (await cli("restore", made, "--only", "memory")).err
     again = await cli("restore", made)
 
     assert (again.status, "memory.db is there already" in again.err) == (1, True)
@@ -116,3 +121,58 @@ async def test_a_failed_backup_leaves_the_last_one(made, api, cli):
         result = await cli("backup", made, **at, **env)
 
         assert (result.status, words in result.err, made.read_bytes()) == (1, True, whole)
+
+
+async def test_a_job_that_comes_back_alone_is_held(start_plane, cli, fake, tmp_path):
+    async with start_plane() as api:
+        await api.attach(fake)
+        await api.intent("fleet-pause")
+        job_id = await api.submit("Hi")
+        await back_up(cli, api)
+        await api.intent("job-cancel", jobId=job_id)
+        await api.intent("fleet-resume")
+    (tmp_path / "state/scheduler.db").unlink()
+
+    await cli("restore", "b", "--only", "scheduler", "--state-dir", "state")
+
+    async with start_plane() as api:
+        await api.job_with(job_id, "reason", "restored from a backup")
+    assert fake.calls("chat.send") == []
+
+
+@pytest.mark.parametrize("only", ["", "channels"])
+async def test_a_reply_that_the_original_sent_is_not_sent_again(
+    start_chat, platform, fake, cli, tmp_path, only
+):
+    async with start_chat(gateway=fake) as api:
+        await platform.say("@exec")
+        (approval,) = await api.pending()
+        await api.deliveries(1, state="sent")
+        await back_up(cli, api)
+        await api.intent("exec-approval-resolve", id=approval["id"], decision="allow-once")
+        await platform.shows("Tool said")
+        await api.deliveries(3, state="sent")
+    before = platform.texts(platform.ann)
+    (tmp_path / "state/channels.db").unlink() if only else shutil.rmtree(tmp_path / "state")
+
+    await cli("restore", "b", "--only", only, "--state-dir", "state")
+
+    async with start_chat() as api:
+
+        async def in_doubt():
+            return "reply" in [
+                one["kind"] for one in await api.pages("deliveries", "deliveries", state="unknown")
+            ]
+
+        await until(in_doubt)
+        await platform.say("/stop")
+        await platform.shows("Nothing is running")
+    assert [text for text in platform.texts(platform.ann) if "Tool said" in text] == before[-1:]
+
+
+async def test_copies_that_a_crash_left_are_cleared_away(start_plane, tmp_path):
+    (left := tmp_path / "state/.backup-adapter.db-abc").mkdir(parents=True)
+    (left / "settings.json").write_text(SECRET)
+
+    async with start_plane():
+        assert not left.exists()

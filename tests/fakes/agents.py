@@ -42,7 +42,7 @@ class FakeAgents:
         self._runs = {}
         self._waits = {}  # what agent.wait says of ended runs
         self._pending = {}
-        self._decisions = {}
+        self.decisions = {}
         self._tasks = set()
 
     async def forget_runs(self):
@@ -176,14 +176,14 @@ class FakeAgents:
         return [approval for approval, _ in self._pending.values()]
 
     def _exec_approval_resolve(self, id, decision):  # noqa: A002
-        if id in self._decisions:
-            if self._decisions[id] != decision:
+        if id in self.decisions:
+            if self.decisions[id] != decision:
                 raise Refusal("approval already resolved", reason="APPROVAL_ALREADY_RESOLVED")
             return {"ok": True}
         if id not in self._pending:
             raise Refusal("unknown or expired approval id", reason="APPROVAL_NOT_FOUND")
         approval, answer = self._pending.pop(id)
-        self._decisions[id] = decision
+        self.decisions[id] = decision
         self.ran_command |= decision != "deny"
         resolved = {"id": id, "decision": decision, "ts": now_ms(), "request": approval["request"]}
         self._emit("exec.approval.resolved", resolved)

@@ -52,6 +52,18 @@ async def test_slots_that_passed_while_we_were_down_each_leave_a_record(
         assert "Report" in (await api.job_ended(schedule["lastJobId"]))["text"]
 
 
+async def test_a_slot_that_only_a_wrong_clock_missed_comes_again(skip_ahead, api):
+    at = clock.to_iso(clock.now_ms() + 24 * HOUR)
+    await api.intent("schedule-set", id="s", agent="main", message="Hi", at=at)
+    skip_ahead(1000 * HOUR)
+    assert await outcomes(api, 1) == ["missed"]
+
+    skip_ahead(-1000 * HOUR)
+    await api.job_ended(await api.submit("Hi"))
+
+    assert (await api.get("schedules/s"))["schedule"]["nextTimes"] == [at]
+
+
 async def test_a_clock_that_is_put_back(skip_ahead, api):
     async def next_slot():
         await api.post("schedule-remove", id="none")

@@ -79,11 +79,8 @@ async def test_a_file_that_is_cut_short_is_named_and_kept(machine, fake, name, s
 
         assert (up.status, doctor.status, path.read_bytes()) == (1, 1, cut)
         assert all(name in said and "backup" in said for said in (up.err, doctor.out)), up.err
-        for own in {"projection": ["runtime.db*"], "adapter": ["adapter.db*", name, "device-key"]}[
-            service
-        ]:
-            for file in machine.state_dir.glob(own):
-                file.unlink()
+        for file in machine.state_dir.glob(f"{name}*"):
+            file.unlink()
         assert (await machine.run("restore", "b", "--only", service)).status == 0
         await machine.start("up")
         await api.status("connected", "openclaw")
@@ -107,6 +104,8 @@ async def test_damage_inside_a_database_fails_only_what_reads_it(machine):
         assert (status, "is damaged" in body["error"]) == (503, True)
         assert (await api.job_ended(await api.submit("Hi")))["state"] == "done"
         assert "memory.db" in (await machine.run("doctor")).out
+        backup = await machine.run("backup", "b", CLAWPLANE_BACKUP_PASSPHRASE="a long passphrase")
+        assert ("memory.db" in backup.err, (machine.home / "b").exists()) == (True, False)
 
 
 @pytest.mark.parametrize("days", [-400, 400])

@@ -26,9 +26,19 @@ async def test_the_metrics_say_what_is_up_and_what_waits(api, fake):
         "approvals_pending": 0,
         "stream_clients": 1,
         "service_up memory": 1,
+        "service_up proxy": 1,
     }
     assert {name: found[name] for name in wanted} == wanted
     assert found["database_seconds_count runtime.db"] > 0
+
+
+async def test_the_scheduler_is_down_while_its_redis_is(redis, start_plane, monkeypatch):
+    monkeypatch.setenv("CLAWPLANE_REDIS_URL", redis.url)
+    async with start_plane() as api:
+        await api.ready()
+        await redis.stop(crash=True)
+
+        assert (await api.metrics())["service_up scheduler"] == 0
 
 
 async def test_no_label_comes_from_a_caller(api):

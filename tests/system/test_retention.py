@@ -1,9 +1,14 @@
 import contextlib
+import json
 import sqlite3
 import time
 
 import pytest
 
+from clawplane.client import Clawplane
+from clawplane.core import openclaw
+from clawplane.core.clock import to_timestamp
+from clawplane.v1.event_pb2 import ImportEventsRequest
 from tests.fakes.model import REPLY
 from tests.waiting import until
 
@@ -17,7 +22,7 @@ def days_ago(monkeypatch):
         true_time = time.time_ns
         with monkeypatch.context() as patch:
             patch.setattr(time, "time_ns", lambda: true_time() - days * DAY_NS)
-            yield
+            yield patch
 
     return then
 
@@ -63,9 +68,7 @@ async def test_what_is_old_goes_and_the_rest_stays_whole(
             assert (await api.job(waiting))["message"] == "Still waiting"
             assert (await api.get("schedules/s"))["schedule"]["message"] == "Report"
             assert await api.recall() == ["A fact is for ever."]
-            assert (await api.get("usage", profile="*"))["totals"]["input"] == usage["totals"][
-                "input"
-            ]
+            assert (await api.get("usage", profile="*"))["totals"] == usage["totals"]
             assert len(await api.pages("agents", "agents", profile="demo")) == 4
             async with api.stream(2, profile="*") as stream:
                 await stream.until("run.ended", runId=new["runId"])
@@ -79,7 +82,7 @@ async def test_a_run_that_is_open_goes_only_once_its_end_is_old(
 ):
     def stored():
         with contextlib.closing(sqlite3.connect(tmp_path / "state/runtime.db")) as db:
-            sql = "SELECT type FROM events WHERE run_id = 'long' AND type != 'run.usage'"
+            sql = "SELECT type FROM events WHERE run_id = 'long'"
             return {kind for (kind,) in db.execute(sql)}
 
     with days_ago(10):
@@ -115,3 +118,43 @@ async def test_deliveries_go(start_chat, start_plane, platform, days_ago, fake):
             return not await api.pages("deliveries", "deliveries")
 
         await until(swept)
+
+
+async def test_a_time_when_the_clock_was_ahead_holds_nothing_up(start_plane, days_ago):
+    for days in (-400, 30, 30, 30):
+        with days_ago(days):
+            async with start_plane() as api:
+                old = await api.job_ended(await api.submit("Hi old", "demo/main"))
+
+    async with start_plane(retention_days=5) as api:
+
+        async def swept():
+            gone = (await api.request("GET", f"/api/runtime/jobs/{old['jobId']}"))[0] == 404
+            return gone and not await api.pages("runs", "runs")
+
+        await until(swept)
+
+
+async def test_imported_history_counts_from_its_import(start_plane, days_ago):
+    final = openclaw.ending("r", "agent:main:main", "final", "Hi old")
+    event = {
+        "id": 1,
+        "time": to_timestamp(1),
+        "name": "chat",
+        "payload": json.dumps(final).encode(),
+    }
+    with days_ago(10) as patch:
+        async with start_plane() as api, Clawplane(api.grpc_address, api.token) as plane:
+            await api.job_ended(await api.submit("Before", "demo/main"))
+            patch.undo()
+            await plane.call(
+                ImportEventsRequest(profile="demo", source="s", last=True, events=[event])
+            )
+
+    async with start_plane(retention_days=5) as api:
+
+        async def swept():
+            return not (await api.get("search", q="Before"))["results"]
+
+        await until(swept)
+        assert await texts(api) == ["old"]

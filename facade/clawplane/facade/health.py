@@ -15,6 +15,7 @@ from clawplane.v1 import (
     channel_pb2,
     job_pb2,
     memory_pb2,
+    options_pb2,
     profile_pb2,
     status_pb2,
     worker_pb2,
@@ -28,7 +29,7 @@ _MOST_APPROVALS = 1000
 
 async def exposition(client: Client) -> bytes:
     scrape = _Scrape(client)
-    readers = ("projection", "adapter", "scheduler", "memory", "channels")
+    readers = ("projection", "adapter", "scheduler", "memory", "channels", "proxy")
     await asyncio.gather(*(scrape.read(name, getattr(scrape, name)) for name in readers))
     return generate_latest() + generate_latest(scrape.registry)
 
@@ -38,7 +39,7 @@ class _Scrape:
 
     def __init__(self, client: Client) -> None:
         self.registry = CollectorRegistry()
-        self._call = client.call
+        self._call, self._check = client.call, client.check
         self._up = self._gauge("service_up", "Whether it answers.", "service")
 
     async def read(self, service: str, ask: Callable[[], Awaitable[None]]) -> None:
@@ -93,6 +94,9 @@ class _Scrape:
         for one in connections:
             up.labels(one.id).set(one.state == one.STATE_CONNECTED)
             waiting.labels(one.id).set(one.waiting)
+
+    async def proxy(self) -> None:
+        await self._check(options_pb2.OWNER_PROXY)
 
     def _gauge(self, name: str, meaning: str, *labels: str) -> Gauge:
         return Gauge(f"clawplane_{name}", meaning, labels, registry=self.registry)

@@ -151,7 +151,7 @@ async def running(options: Options, client: Client, address: str, key: str) -> A
         trash, runs = Trash(database, changes), Runs()
         service = Adapter(profiles, runtimes, outbox, client, trash)
         methods = service.methods(runs, media.Media(managed.workers)) | managed.methods()
-        files = (store.FILE_NAME, SETTINGS_FILE, DEVICE_FILE)
+        files = (store.FILE_NAME, SETTINGS_FILE, DEVICE_FILE, "worker-key", "join.pem")
         methods["backup"] = backups.of_files(options.state_dir, *files)
         for part in (
             Studio(settings, profiles, runtimes, device, options.unit),

@@ -130,9 +130,12 @@ def retry(tx: Tx, delivery_id: int) -> pb.Delivery:
 
 def prune(tx: Tx, cutoff: int) -> bool:
     """Deletes the oldest that are over, with the buttons that they carried."""
-    sql = "SELECT * FROM deliveries WHERE state != ? ORDER BY id LIMIT 200"
+    sql = "SELECT * FROM deliveries WHERE state != ?"
+    sql += " AND json_extract(CAST(record AS TEXT), '$.queued_at') <= ? ORDER BY id LIMIT 200"
     old = [
-        (row["key"], one) for row in tx.all(sql, WAITING) if (one := _read(row)).queued_at < cutoff
+        (row["key"], one)
+        for row in tx.all(sql, WAITING, tx.now)
+        if (one := _read(row)).queued_at < cutoff
     ]
     for key, delivery in old:
         tx.run("DELETE FROM deliveries WHERE id = ?", delivery.id)
@@ -140,17 +143,6 @@ def prune(tx: Tx, cutoff: int) -> bool:
         for step in delivery.steps or ():
             tx.run("DELETE FROM sent WHERE message_id = ?", step.message_id)
     return bool(old)
-
-
-def doubt_waiting(db: sqlite3.Connection) -> None:
-    """For a store from a backup. Its original will have sent those, and what the log led to."""
-    (tx := Tx(db)).run("DELETE FROM followed")
-    while delivery := find(tx, "state = ?", WAITING):
-        delivery.steps = delivery.steps or [Step("prepare")]
-        for step in (step for step in delivery.steps if step.mark in ("waiting", "sending")):
-            step.mark = "unknown"
-        delivery.error = "It was waiting when the backup was made, and may have been sent since."
-        save(tx, delivery)
 
 
 def reopen(tx: Tx, chat: Chat) -> None:

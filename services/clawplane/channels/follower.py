@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from clawplane.channels import deliveries, prompts, threads
+from clawplane.channels import deliveries, prompts, restored, threads
 from clawplane.channels.alerts import Alerts
 from clawplane.channels.connection import Connection
 from clawplane.channels.deliveries import Delivery
@@ -76,19 +76,23 @@ class Follower:
 
     def _take(self, tx: Tx, page: FollowLogResponse, jobs: Mapping[int, list[Job]]) -> None:
         for event in page.events:
-            match event.WhichOneof("body"):
-                case "job_changed":
-                    self._job(tx, event, event.job_changed)
-                case "slot_recorded":
-                    self._slot(tx, event.slot_recorded)
-                case "approval_expired":
-                    prompts.settle(tx, event.profile, event.approval_expired.id, prompts.EXPIRED)
-                case _ if (approval := event.gateway_event.approval).HasField("ended_at"):
-                    prompts.settle(tx, event.profile, approval.id, prompts.outcome_of(approval))
-                case _ if approval.id:
-                    self._ask(tx, approval, jobs.get(event.id, []))
+            with restored.doubting(tx, event):
+                self._take_one(tx, event, jobs.get(event.id, []))
         forget_cursor(tx)
         tx.run("INSERT INTO followed VALUES (?)", page.through)
+
+    def _take_one(self, tx: Tx, event: Event, jobs: list[Job]) -> None:
+        match event.WhichOneof("body"):
+            case "job_changed":
+                self._job(tx, event, event.job_changed)
+            case "slot_recorded":
+                self._slot(tx, event.slot_recorded)
+            case "approval_expired":
+                prompts.settle(tx, event.profile, event.approval_expired.id, prompts.EXPIRED)
+            case _ if (approval := event.gateway_event.approval).HasField("ended_at"):
+                prompts.settle(tx, event.profile, approval.id, prompts.outcome_of(approval))
+            case _ if approval.id:
+                self._ask(tx, approval, jobs)
 
     def _job(self, tx: Tx, event: Event, job: JobChanged) -> None:
         agent = f"{event.profile}/{event.agent_id}"

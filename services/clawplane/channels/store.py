@@ -95,6 +95,7 @@ MIGRATIONS = (
     );
     CREATE TABLE api_sessions (key TEXT PRIMARY KEY, record BLOB NOT NULL)  -- an ApiSession
     """,
+    "CREATE TABLE restored (at INTEGER NOT NULL)",
 )
 
 _AT_ONCE = 500

@@ -3,16 +3,16 @@
 import asyncio
 import getpass
 import os
+import shutil
 import sqlite3
 import sys
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from clawplane.adapter import store as adapter_store
-from clawplane.channels import deliveries
+from clawplane.channels import restored
 from clawplane.channels import store as channels_store
 from clawplane.cli import backup_file, places
 from clawplane.cli.output import note
@@ -28,17 +28,11 @@ from clawplane.v1.backup_pb2 import BackupRequest, BackupResponse
 from clawplane.v1.budget_pb2 import Pause
 
 _PASSPHRASE, _SHORTEST = "CLAWPLANE_BACKUP_PASSPHRASE", 12
-_PAUSED = "it was restored from a backup"
-# In each, its migrations and what is done to it before it is used.
-_AFTER_RESTORING: dict[str, tuple[Sequence[str], Callable[[sqlite3.Connection], object]]] = {
+_Change = tuple[Sequence[str], Callable[[sqlite3.Connection], object]]
+# For a file, its migrations and what is done to it before it is used.
+_AFTER_RESTORING: dict[str, _Change] = {
     log_store.FILE_NAME: (log_store.MIGRATIONS, writer.skip_lost_ids),
-    channels_store.FILE_NAME: (channels_store.MIGRATIONS, deliveries.doubt_waiting),
-    adapter_store.FILE_NAME: (
-        adapter_store.MIGRATIONS,
-        lambda db: adapter_store.save_pause(
-            db, Pause(since=to_timestamp(now_ms()), by="system", reason=_PAUSED)
-        ),
-    ),
+    channels_store.FILE_NAME: (channels_store.MIGRATIONS, restored.note),
 }
 
 
@@ -70,12 +64,14 @@ def restore(path: Path, passphrase: str, state_dir: Path, only: str) -> None:
     """Nothing is put in place until all has been read, and nothing that is there is replaced."""
     if only and only not in backup_file.SERVICES:
         raise InvalidArgument(f"--only must be one of: {', '.join(backup_file.SERVICES)}.")
-    wanted = {owner: name for name, owner in backup_file.SERVICES.items() if only in ("", name)}
+    wanted = [owner for name, owner in backup_file.SERVICES.items() if only in ("", name)]
     with ExitStack() as stack:
-        for name in wanted.values():
+        for name in backup_file.SERVICES:
             stack.enter_context(exclusive(state_dir, name))
-        aside = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=state_dir)))
+        shutil.rmtree(aside := state_dir / ".restoring", ignore_errors=True)  # a crash left it
+        stack.callback(shutil.rmtree, aside, ignore_errors=True)
         try:
+            aside.mkdir(0o700)
             source = sys.stdin.buffer if str(path) == "-" else stack.enter_context(path.open("rb"))
             for piece in backup_file.pieces(source, passphrase):
                 if piece.file and piece.service in wanted:
@@ -84,27 +80,51 @@ def restore(path: Path, passphrase: str, state_dir: Path, only: str) -> None:
                         file.write(piece.data)
         except OSError as error:
             raise Misconfigured(f"Cannot restore {path}: {error.strerror}.") from None
-        _put_in_place(aside, state_dir)
+        _leave_what_is_there(aside, state_dir, only)
+        paused = _put_in_place(aside, state_dir)
     note(
         "It is restored, and will start paused. Look at its queued jobs before `clawplane resume`."
+        if paused
+        else "It is restored, but the adapter keeps the pause and its files are not here. Unless"
+        " you restore those too, run `clawplane pause` before you start this service."
     )
 
 
-def _put_in_place(aside: Path, state_dir: Path) -> None:
-    for copy in list(aside.iterdir()):
+def _leave_what_is_there(aside: Path, state_dir: Path, only: str) -> None:
+    copies = sorted(aside.iterdir())
+    if only and (missing := [copy for copy in copies if not (state_dir / copy.name).exists()]):
+        for copy in set(copies) - set(missing):
+            copy.unlink()
+        copies = missing
+    for copy in copies:  # another database's write-ahead log would damage it
         if taken := next(state_dir.glob(f"{copy.name}*"), None):
-            raise Conflict(f"{taken} is there already.", remedy="Restore into an empty folder.")
-        if copy.name in _AFTER_RESTORING:
-            migrations, prepare = _AFTER_RESTORING[copy.name]
-            migrate(copy, migrations)
-            with closing(sqlite3.connect(copy)) as db, db:
-                prepare(db)
+            remedy = "Move it away." if only else "Restore into an empty folder."
+            raise Conflict(f"{taken} is there already.", remedy=remedy)
+
+
+def _put_in_place(aside: Path, state_dir: Path) -> bool:
+    """Returns whether the fleet could be paused, which is done first."""
+    own = (folder / adapter_store.FILE_NAME for folder in (aside, state_dir))
+    if gate := next(filter(Path.exists, own), None):
+        reason = "it was restored from a backup"
+        pause = Pause(since=to_timestamp(now_ms()), by="system", reason=reason)
+        _change(gate, (adapter_store.MIGRATIONS, lambda db: adapter_store.save_pause(db, pause)))
+    for name, change in _AFTER_RESTORING.items():
+        if (aside / name).exists():
+            _change(aside / name, change)
     if (jobs := aside / scheduler.BACKUP_FILE).exists():
         asyncio.run(scheduler.restore(jobs, state_dir, places.redis_url()))
         jobs.unlink()
     os.sync()
     for copy in aside.iterdir():
         copy.rename(state_dir / copy.name)
+    return bool(gate)
+
+
+def _change(path: Path, change: _Change) -> None:
+    migrate(path, change[0])
+    with closing(sqlite3.connect(path)) as db, db:
+        change[1](db)
 
 
 @contextmanager

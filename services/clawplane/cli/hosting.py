@@ -290,8 +290,8 @@ async def _worker_door(setup: Setup, adapter: str) -> AsyncIterator[None]:
         if setup.workers_at:
             from clawplane.cli.worker_link import listening
 
-            place = sockets.place_of(setup.workers_at)
-            listener = stack.enter_context(_listen(place["host"], place["port"], "--workers-at"))
+            place = sockets.host_and_port(setup.workers_at)
+            listener = stack.enter_context(_listen(*place, "--workers-at"))
             ends = {"adapter": adapter, "egress": setup.egress}
             await stack.enter_async_context(
                 listening(listener, setup.state_dir, setup.worker_key, ends)

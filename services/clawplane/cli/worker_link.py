@@ -77,7 +77,7 @@ async def joining(address: str, token: str) -> AsyncIterator[tuple[str, dict[str
 class _Link:
     def __init__(self, address: str, fingerprint: str, key: str) -> None:
         self._address, self._fingerprint, self._key = address, fingerprint, key
-        self._place = sockets.place_of(address)
+        self._place = sockets.host_and_port(address)
         # The fingerprint stands in for an authority and a host name.
         self._context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         self._context.check_hostname, self._context.verify_mode = False, ssl.CERT_NONE
@@ -95,7 +95,7 @@ class _Link:
         await sockets.splice(near, far)
 
     async def _open(self, target: str) -> sockets.Streams:
-        reader, writer = await asyncio.open_connection(**self._place, ssl=self._context)
+        reader, writer = await asyncio.open_connection(*self._place, ssl=self._context)
         try:
             certificate = writer.get_extra_info("ssl_object").getpeercert(binary_form=True)
             if _fingerprint(certificate) != self._fingerprint:

@@ -10,11 +10,10 @@ import tempfile
 import zlib
 from collections.abc import AsyncGenerator, Callable, Coroutine, Iterator
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from clawplane.core.errors import InvalidArgument, ServiceUnavailable
+from clawplane.core.errors import InvalidArgument, Misconfigured, ServiceUnavailable
 from clawplane.core.tasks import to_the_end
 from clawplane.v1.backup_pb2 import BackupPiece, BackupRequest, BackupResponse
 
@@ -24,10 +23,11 @@ _PIECE_BYTES, _NONCE_BYTES = 2**20, 12
 Copy = Callable[[Path], Coroutine[Any, Any, object]]
 
 
-def of_files(
-    state_dir: Path, *names: str
-) -> Callable[[BackupRequest], AsyncGenerator[BackupResponse]]:
-    """The RPC's handler. A file that is missing is left out."""
+Handler = Callable[[BackupRequest], AsyncGenerator[BackupResponse]]
+
+
+def of_files(state_dir: Path, *names: str) -> Handler:
+    """A file that is missing is left out."""
 
     def copy(folder: Path) -> None:
         for source in filter(Path.exists, map(state_dir.joinpath, names)):
@@ -37,27 +37,38 @@ def of_files(
                     closing(sqlite3.connect(folder / source.name)) as target,
                 ):
                     db.backup(target)
+                    if target.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                        remedy = "Keep your last backup, and restore that file from it."
+                        raise Misconfigured(f"{source} is damaged.", remedy=remedy)
             else:
                 shutil.copy(source, folder)
 
-    return partial(send, state_dir, lambda folder: asyncio.to_thread(copy, folder))
+    return handler(state_dir, names[0], lambda folder: asyncio.to_thread(copy, folder))
 
 
-async def send(
-    state_dir: Path | None, copy: Copy, request: BackupRequest
-) -> AsyncGenerator[BackupResponse]:
-    """With no state folder, the copies are made among the machine's temporary files."""
-    if not re.fullmatch("[0-9a-fA-F]{64}", request.key):
-        raise InvalidArgument("key must be 64 hexadecimal digits.", field="key")
-    try:
-        with tempfile.TemporaryDirectory(prefix=".backup-", dir=state_dir) as folder:
-            await to_the_end(copy(Path(folder)))
-            pieces = _sealed(Path(folder), request)
-            while sealed := await to_the_end(asyncio.to_thread(next, pieces, b"")):
-                yield BackupResponse(sealed=sealed)
-    except (OSError, sqlite3.Error) as error:
-        remedy = "It needs as much free room as the service's files take."
-        raise ServiceUnavailable(f"No copy could be made: {error}.", remedy=remedy) from None
+def handler(state_dir: Path | None, name: str, copy: Copy) -> Handler:
+    """It clears away the copies that a crash left, so the service must hold its lock.
+
+    With no state folder, they are made among the machine's temporary files.
+    """
+    prefix = f".backup-{name}-"
+    for left in state_dir.glob(f"{prefix}*") if state_dir else ():
+        shutil.rmtree(left)
+
+    async def backup(request: BackupRequest) -> AsyncGenerator[BackupResponse]:
+        if not re.fullmatch("[0-9a-fA-F]{64}", request.key):
+            raise InvalidArgument("key must be 64 hexadecimal digits.", field="key")
+        try:
+            with tempfile.TemporaryDirectory(prefix=prefix, dir=state_dir) as folder:
+                await to_the_end(copy(Path(folder)))
+                pieces = _sealed(Path(folder), request)
+                while sealed := await to_the_end(asyncio.to_thread(next, pieces, b"")):
+                    yield BackupResponse(sealed=sealed)
+        except (OSError, sqlite3.Error) as error:
+            remedy = "Run `clawplane doctor`. It also needs as much room as the files take."
+            raise ServiceUnavailable(f"{name} cannot be copied: {error}.", remedy=remedy) from None
+
+    return backup
 
 
 def unseal(key: bytes, sealed: bytes) -> BackupPiece | None:

@@ -77,6 +77,12 @@ class Client:
             data: bytes = await stub(request, timeout=rpc.deadline_seconds, metadata=metadata)
             return data
 
+    async def check(self, owner: Owner) -> None:
+        """Raises unless that service answers."""
+        with _translating(peer := self._peers[owner]):
+            check: Any = self._channels[peer].unary_unary("/grpc.health.v1.Health/Check")
+            await check(b"")
+
     async def stream(self, request: Message, response: type[R]) -> AsyncGenerator[R]:
         with self.open(RPCS[type(request)], request.SerializeToString()) as stream:
             while (data := await stream.read()) is not None:

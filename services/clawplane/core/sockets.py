@@ -16,12 +16,15 @@ PIECE_BYTES = 2**16
 
 def place_of(address: str) -> dict[str, Any]:
     """Takes `host:port` or `unix:PATH`."""
-    host, _, port = address.rpartition(":")
     if address.startswith("unix:"):
         return {"path": address.removeprefix("unix:")}
-    if not re.fullmatch(r"[^/\s]+:[0-9]{1,5}", address) or int(port) > 65535:
+    return dict(zip(("host", "port"), host_and_port(address), strict=True))
+
+
+def host_and_port(address: str) -> tuple[str, int]:
+    if not (parts := re.fullmatch(r"([^/\s]+):([0-9]{1,5})", address)) or int(parts[2]) > 65535:
         raise Misconfigured(f"{address!r} is not a host:port.")
-    return {"host": host.strip("[]"), "port": int(port)}
+    return parts[1].strip("[]"), int(parts[2])
 
 
 async def dial(address: str) -> Streams:

@@ -11,7 +11,7 @@ from google.protobuf.message import Message
 from clawplane.core.clock import from_iso, now_ms
 from clawplane.core.documents import imported_document, own_document
 from clawplane.core.ring import Page, Scope
-from clawplane.projection import audit, log, profiles, search, store
+from clawplane.projection import audit, log, profiles, pruning, search, store
 from clawplane.projection.entries import read_entry
 from clawplane.projection.fold import Fold
 from clawplane.v1.event_pb2 import ImportEventsRequest, RuntimeReset
@@ -65,6 +65,7 @@ class Writer:
         through = imported_through(self._db, request)
         seen = [n for n, heard in enumerate(request.events) if heard.id <= through]
         fresh = request.events[len(seen) :]
+        pruning.note_import(self._db, self._head + 1)
         documents = (imported_document(request.profile, heard) for heard in fresh)
         appended = self._append(documents, closing=request.profile if request.last else "")
         if fresh:
@@ -177,6 +178,7 @@ class _Replay:
 
 
 def rebuild(db: sqlite3.Connection) -> None:
+    usage = db.execute("SELECT * FROM usage").fetchall() if log.floor(db) else None
     for table in store.READ_MODELS:
         db.execute(f"DELETE FROM {table}")
     search.clear(db)
@@ -187,3 +189,6 @@ def rebuild(db: sqlite3.Connection) -> None:
         if replay.event_id % 1024 == 0:
             fold.save()
     fold.save()
+    if usage:  # the log no longer holds all that it adds up
+        db.execute("DELETE FROM usage")
+        db.executemany(f"INSERT INTO usage VALUES ({', '.join('?' * len(usage[0]))})", usage)

@@ -23,6 +23,7 @@ _STEPS_AT_ONCE = 256
 _DUE_AT_ONCE = 200
 # In case the clock is set while we wait.
 _LONGEST_WAIT_SECONDS = 5
+_NOTICED_MS = 30_000
 
 
 class Work(NamedTuple):
@@ -49,9 +50,9 @@ def advance(tx: Transaction, fleet: Fleet, served: dict[str, int]) -> Work:
     return Work(jobs.claim(tx, fleet, served), checks)
 
 
-def _bring_forward(tx: Transaction) -> None:
+def _bring_forward(tx: Transaction, schedules_too: bool) -> None:
     for record in list(tx.board.records.values()):
-        if isinstance(record, Schedule):
+        if schedules_too and isinstance(record, Schedule):
             schedules.bring_forward(tx, record)
         elif isinstance(record, Job):
             jobs.bring_forward(tx, record)
@@ -133,10 +134,12 @@ class Desk:
         return work
 
     def _advance(self, tx: Transaction) -> Work:
-        if (gone_back := (self._time or (self._replica.version or 0) // 1000) - tx.now) > STEP_MS:
-            words = timing.in_words(gone_back // 60_000 * 60_000)
-            logger.warning("The clock has gone back by %s. Schedules go by the new time.", words)
-            _bring_forward(tx)
+        last = self._time or (self._replica.version or 0) // 1000
+        if (gone_back := last - tx.now) > _NOTICED_MS:
+            words = timing.in_words(gone_back // 1000 * 1000)
+            then = "go by the new time" if gone_back > STEP_MS else "wait for it"
+            logger.warning("The clock has gone back by %s. Schedules %s.", words, then)
+            _bring_forward(tx, schedules_too=gone_back > STEP_MS)
         self._seen = tx.now
         return advance(tx, self._fleet(), self._served)
 

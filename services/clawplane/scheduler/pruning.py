@@ -4,8 +4,9 @@ import asyncio
 from functools import partial
 
 from clawplane.scheduler.desk import Desk
-from clawplane.scheduler.records import Job, Record, Schedule, Tally, Text
-from clawplane.scheduler.replica import Replica
+from clawplane.scheduler.records import Job, Record, Schedule, Slot, Tally, Text
+from clawplane.scheduler.replica import STEP_MS, Replica
+from clawplane.scheduler.store import END
 from clawplane.scheduler.transaction import Transaction
 
 _AT_ONCE = 100
@@ -22,20 +23,29 @@ async def sweep(replica: Replica, desk: Desk, cutoff: int) -> None:
 
 async def _sweep_list(replica: Replica, desk: Desk, name: str, cutoff: int) -> set[str]:
     """Returns the schedules of its jobs. A record's number is its time in microseconds."""
-    before, schedules = cutoff * 1000, set[str]()
+    ahead = (replica.version or 0) > (replica.clock() + STEP_MS) * 1000  # the clock once was
+    before, schedules = END if ahead else cutoff * 1000, set[str]()
     while listed := await replica.store.page(name, before, _AT_ONCE):
         found = await replica.read_keys([key for _, key in listed])
         schedules |= {one.order.schedule_id for one in found if isinstance(one, Job)}
-        await asyncio.gather(*(desk.apply(partial(_delete, one, cutoff)) for one in found if one))
+        await asyncio.gather(
+            *(desk.apply(partial(_delete, one, cutoff)) for one in found if _is_old(one, cutoff))
+        )
         before = listed[-1][0]
     return schedules
 
 
+def _is_old(record: Record | None, cutoff: int) -> bool:
+    if isinstance(record, Job):
+        return not record.live and record.ended_at < cutoff
+    return isinstance(record, Slot) and record.at < cutoff
+
+
 def _delete(old: Record, cutoff: int, tx: Transaction) -> None:
     gone = [record := tx.get(type(old), old.id)]
+    if not _is_old(record, cutoff):  # it has been retried
+        return
     if isinstance(record, Job):
-        if record.live or record.ended_at >= cutoff:
-            return
         gone.append(tx.get(Tally, record.id))
         if not record.order.schedule_id:  # whose jobs all share its text
             gone.append(tx.get(Text, record.order.text_id))

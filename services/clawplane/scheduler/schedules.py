@@ -152,7 +152,8 @@ def bring_forward(tx: Transaction, schedule: Schedule) -> None:
     when = schedule.timing
     if when.every_ms and tx.now < when.at <= schedule.updated_at:
         when = replace(when, at=tx.now)
-    if 0 < (due_at := when.next_after(tx.now)) < schedule.due_at:
+    due_at, never_ran = when.next_after(tx.now), schedule.enabled and not schedule.runs
+    if due_at and (due_at < schedule.due_at or (never_ran and not schedule.due_at)):
         tx.put(replace(schedule, timing=when, due_at=due_at))
 
 

@@ -67,9 +67,8 @@ async def running(
                 await relay.try_to_flush(replica)
 
         methods = methods_of(JobCalls(parts)) | methods_of(ScheduleCalls(parts))
-        methods["backup"] = partial(
-            backups.send, None if redis_url else state_dir, partial(_copy, store)
-        )
+        own = None if redis_url else state_dir
+        methods["backup"] = backups.handler(own, BACKUP_FILE, partial(_copy, store))
         async with (
             background(
                 *(desk.run(runner.take), desk.hear_others(), fleet.follow_forever(desk.wake)),

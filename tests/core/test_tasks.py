@@ -1,5 +1,7 @@
 import asyncio
 import contextlib
+import gc
+import weakref
 
 import pytest
 
@@ -54,3 +56,27 @@ async def test_a_cancellation_is_not_lost_to_a_failure_at_the_same_moment():
 
     with pytest.raises(asyncio.CancelledError):
         await task
+
+
+@pytest.mark.parametrize("fails", [False, True])
+async def test_what_a_block_held_is_freed_without_the_collector(fails):
+    async def work():
+        if fails:
+            raise KeyError
+
+    async def use(held):
+        async with background(asyncio.Event().wait()), background(work()):
+            await asyncio.sleep(0)
+            await asyncio.sleep(0)
+
+    gc.disable()
+    try:
+        watched = weakref.ref(held := asyncio.Event())
+        with contextlib.suppress(KeyError):
+            await use(held)
+        del held
+        await asyncio.sleep(0)
+
+        assert watched() is None
+    finally:
+        gc.enable()

@@ -25,12 +25,12 @@ from tests.waiting import free_port
 
 
 class FakeGateway:
-    def __init__(self, protocol=4, auth="token", remote=False):
+    def __init__(self, protocol=4, auth="token", remote=False, host="127.0.0.1"):
         """A `remote` gateway makes devices pair."""
         self.protocol = protocol
         self.token = f"fake-gateway-secret-{uuid.uuid4().hex}"
-        self.port = free_port()
-        self.url = f"ws://127.0.0.1:{self.port}"
+        self.host, self.port = host, free_port()
+        self.url = f"ws://{host}:{self.port}"
         self._folder = tempfile.TemporaryDirectory()
         self._seqs = {}
         self.home = Path(self._folder.name).resolve()
@@ -57,7 +57,7 @@ class FakeGateway:
 
     async def start(self):
         self._booted_at = time.monotonic()
-        self._server = await serve(self._handle, "127.0.0.1", self.port, max_size=None)
+        self._server = await serve(self._handle, self.host, self.port, max_size=None)
 
     async def stop(self, crash=False):
         await self.agents.forget_runs()

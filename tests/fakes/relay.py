@@ -5,10 +5,10 @@ import contextlib
 
 
 class Relay:
-    def __init__(self, port, header="", host="127.0.0.1"):
+    def __init__(self, port, header=""):
         """`header` is added to each HTTP request, as a reverse proxy would."""
         self.connections = 0
-        self._host, self._port = host, port
+        self._port = port
         self._header = header
         self._pipes = set()
         self._blocked = False
@@ -16,9 +16,9 @@ class Relay:
         self._flowing.set()
 
     async def __aenter__(self):
-        self._server = await asyncio.start_server(self._relay, self._host, 0)
+        self._server = await asyncio.start_server(self._relay, "127.0.0.1", 0)
         self.port = self._server.sockets[0].getsockname()[1]
-        self.url = f"ws://{self._host}:{self.port}"
+        self.url = f"ws://127.0.0.1:{self.port}"
         return self
 
     async def __aexit__(self, *_):

@@ -14,7 +14,6 @@ import pytest
 
 from tests.clients import Api
 from tests.fakes.gateway import FakeGateway
-from tests.fakes.relay import Relay
 from tests.managed import ask, project, tool
 from tests.runtimes import KEY
 from tests.system import test_chat
@@ -74,7 +73,7 @@ async def started(tmp_path, *flags):
         )
         out, err = await process.communicate()
         assert process.returncode == 0, err.decode()
-        return out and out.decode()
+        return (out or b"").decode()
 
     try:
         await run("up", "--detach", "--wait", "--no-build")
@@ -97,31 +96,33 @@ async def compose(request, tmp_path):
         yield stack
 
 
+@pytest.fixture(scope="module")
+async def host(usual):
+    """This machine's address on the containers' own network."""
+    routes = (await usual[0]("exec", "-T", "adapter", "cat", "/proc/net/route")).splitlines()
+    own = next(row[2] for row in map(str.split, routes) if row[1] == "00000000")
+    return socket.inet_ntoa(bytes.fromhex(own)[::-1])
+
+
 @pytest.fixture(params=[3, 4])
-async def gateway(request):
-    async with FakeGateway(request.param) as fake:
+async def gateway(request, host):
+    async with FakeGateway(request.param, host=host) as fake:
         yield fake
 
 
 @pytest.fixture
 async def api(usual, monkeypatch):
-    """Each test's gateway is a new default profile, which containers reach on their own network."""
-    run, api = usual
-    routes = (await run("exec", "-T", "adapter", "cat", "/proc/net/route")).splitlines()
-    own = next(row[2] for row in map(str.split, routes) if row[1] == "00000000")
-    host, name = socket.inet_ntoa(bytes.fromhex(own)[::-1]), f"p{uuid.uuid4().hex[:8]}"
-    get = api.get
-    async with contextlib.AsyncExitStack() as stack:
+    """Each test's gateway is a new default profile, and it reads only that one's lists."""
+    api, get, name = usual[1], usual[1].get, f"p{uuid.uuid4().hex[:8]}"
 
-        async def attach(gateway):
-            relay = await stack.enter_async_context(Relay(gateway.port, host=host))
-            await api.put_profile(name, url=relay.url, token=gateway.token, default=True)
-            await api.status("connected", name)
+    async def attach(gateway):
+        await api.put_profile(name, url=gateway.url, token=gateway.token, default=True)
+        await api.status("connected", name)
 
-        monkeypatch.setattr(api, "attach", attach)
-        monkeypatch.setattr(api, "get", lambda route, **q: get(route, **q | {"profile": name}))
-        yield api
-        await api.ok("DELETE", f"/api/studio/profiles/{name}")
+    monkeypatch.setattr(api, "attach", attach)
+    monkeypatch.setattr(api, "get", lambda route, **query: get(route, **query | {"profile": name}))
+    yield api
+    await api.ok("DELETE", f"/api/studio/profiles/{name}")
 
 
 # The tests of one process, as they are.

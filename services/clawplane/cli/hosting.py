@@ -111,7 +111,8 @@ def run(services: AbstractAsyncContextManager[str]) -> None:
         async with background(metrics.watch_loop()), services as greeting:
             # What start-up made lives for ever, so the collector need not keep looking at it.
             gc.freeze()
-            gc.set_threshold(20_000)
+            # Young objects are looked at rarely, and all others often enough to keep memory flat.
+            gc.set_threshold(20_000, 4, 2)
             print(greeting, flush=True)
             await stop.wait()
 

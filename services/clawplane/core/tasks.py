@@ -29,11 +29,23 @@ async def background(*work: Coroutine[Any, Any, object]) -> AsyncIterator[asynci
         # handled that and went on could then never be stopped.
         if owner.cancelling() > cancellations:
             raise asyncio.CancelledError from raised
-        if failures := [error for error in raised.exceptions if not isinstance(error, _Finished)]:
-            # The first is the cause, and lets callers use a plain `except`.
-            for other in failures[1:]:
-                failures[0].add_note(f"While stopping: {other!r}")
-            raise failures[0] from failures[0].__cause__
+        failures = _first_failure(raised)
+    if failures:
+        del group
+        raise failures.pop()
+
+
+def _first_failure(raised: BaseExceptionGroup[BaseException]) -> list[BaseException]:
+    """The first is the cause, and lets callers use a plain `except`.
+
+    No frame may be left holding an exception that holds it, as only a full collection frees those.
+    """
+    failures = [error for error in raised.exceptions if not isinstance(error, _Finished)]
+    for other in failures[1:]:
+        failures[0].add_note(f"While stopping: {other!r}")
+    for spent in (raised, *(error for error in raised.exceptions if error not in failures)):
+        spent.__traceback__ = None
+    return failures[:1]
 
 
 class Pulse:

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from clawplane.cli import hosting
+from clawplane.cli.setup import Setup
 from tests.chats import fake_of
 from tests.clients import Api
 from tests.fakes.gateway import FakeGateway
@@ -55,7 +56,7 @@ def start_plane(tmp_path, unit):
     @contextlib.asynccontextmanager
     async def start(**setup):
         async with (
-            hosting.plane(hosting.Setup(tmp_path / "state", **{"unit": unit, **setup})) as doors,
+            hosting.plane(Setup(tmp_path / "state", **{"unit": unit, **setup})) as doors,
             Api(doors.url, doors.grpc_address, doors.token) as api,
         ):
             yield api

@@ -190,7 +190,6 @@ async def timings(api, machine):
 
 async def crowd(api, machine, gateway, processes):
     """The seconds for 500 events to reach 5,000 clients, and the megabytes that these take."""
-    await api.put_profile("p0", default=True)
     server = Server(processes[-1], machine.port, None, gateway, api.http)
     before, readers = server.pss_mb(), await server.readers(CLIENTS)
     seconds, grown = (await server.push(500, readers))[0], server.pss_mb() - before
@@ -205,7 +204,9 @@ async def measure(folder, count, split, gateways):
         machine.env |= {"CLAWPLANE_TOKEN": ACCESS, "CLAWPLANE_BACKUP_PASSPHRASE": ACCESS}
         async with plane(machine, split=False) as (api, *_):
             for n, (_, port) in enumerate(gateways):
-                await api.put_profile(f"p{n}", url=f"127.0.0.1:{port}", token="t", maxJobs=100)
+                await api.put_profile(
+                    f"p{n}", url=f"127.0.0.1:{port}", token="t", maxJobs=100, default=not n
+                )
                 await api.status("connected", f"p{n}")
             if not (await api.get("jobs", limit=1))["jobs"]:
                 await fill(api, count)
@@ -217,7 +218,9 @@ async def measure(folder, count, split, gateways):
                 yield row
             used = sum(psutil.Process(one.pid).memory_full_info().pss for one in processes)
             yield "", "memory (PSS), MB", used / 1e6
-            seconds, grown = await crowd(api, machine, gateways[0][0], processes)
+            seconds, grown = await asyncio.wait_for(
+                crowd(api, machine, gateways[0][0], processes), 120
+            )
             yield "", "500 events to 5,000 clients, s", seconds
             yield "", "those clients, MB", grown
             yield (
@@ -247,6 +250,7 @@ async def main(options):
             count = {"small": SMALL, "large": LARGE}[size]
             async for way, name, value in measure(folder / size, count, split, gateways):
                 table[way, name][column] = value
+                print(column, way, name, round(value, 1), file=sys.stderr)
                 missed += [f"{way} {name} ({column})"] * (value > LIMITS.get(way, value))
     print(f"{'p95, ms':70}", *(f"{column:>12}" for column in columns))
     for (way, name), row in table.items():

@@ -4,7 +4,8 @@ import ssl
 
 import pytest
 
-from clawplane.cli import hosting
+from clawplane.cli import hosting, worker_hosting
+from clawplane.cli.setup import Setup
 from clawplane.core.errors import Misconfigured
 from tests.fakes.model import REPLY
 from tests.managed import ask, project
@@ -18,7 +19,7 @@ async def door(start_plane, provider, tmp_path, monkeypatch, fakes):
     address = f"127.0.0.1:{free_port()}"
     async with contextlib.AsyncExitStack() as stack:
         with monkeypatch.context() as patch:
-            patch.setattr(hosting, "_worker", lambda *_: contextlib.nullcontext())
+            patch.setattr(worker_hosting, "running", lambda *_: contextlib.nullcontext())
             api = await stack.enter_async_context(start_plane(config=config, workers_at=address))
         yield api, address, (tmp_path / "state/join-token").read_text()
 
@@ -27,7 +28,7 @@ async def door(start_plane, provider, tmp_path, monkeypatch, fakes):
 def join(tmp_path, monkeypatch):
     def join(address, token):
         monkeypatch.setenv("CLAWPLANE_JOIN_TOKEN", token)
-        setup = hosting.Setup(tmp_path / "far", join=address)
+        setup = Setup(tmp_path / "far", join=address)
         return hosting.one_service("worker", setup, {"adapter": ""}, None, None)
 
     return join

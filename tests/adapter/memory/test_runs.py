@@ -5,6 +5,7 @@ import json
 import pytest
 
 from clawplane.cli import hosting
+from clawplane.cli.setup import Setup
 from tests.clients import Api
 from tests.memory.talking import say, using
 from tests.runtimes import CLAUDE_CODE, HERMES, OPENCLAW, on
@@ -173,7 +174,7 @@ async def test_with_memory_down_runs_go_on_and_are_captured_later(machine):
 @on("local")
 async def test_an_outside_endpoint_stands_in_for_ours(start_plane, runtime, tmp_path, monkeypatch):
     async with (
-        hosting.plane(hosting.Setup(tmp_path / "outside")) as doors,
+        hosting.plane(Setup(tmp_path / "outside")) as doors,
         Api(doors.url, doors.grpc_address, doors.token) as outside,
     ):
         monkeypatch.setenv("MEMORY_URL", f"{outside.url}/mcp/north")

@@ -1,16 +1,15 @@
 """Adds, renames and removes agents, and returns once the gateway obeys."""
 
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from itertools import count
 
 import msgspec
 
-from clawplane.adapter import gateway_config, permissions, plain_agents
+from clawplane.adapter import approvals_file, gateway_config, plain_agents
 from clawplane.adapter.roster import Listed, Roster, id_for
-from clawplane.adapter.runtime import Runtime, Undo, expect
+from clawplane.adapter.runtime import OnFailure, Runtime, expect
 from clawplane.adapter.trash import Trash
 from clawplane.core.errors import (
     GatewayDisconnected,
@@ -90,14 +89,14 @@ async def require_absent(runtime: Runtime, agent_id: str) -> Roster:
 
 
 async def add(
-    runtime: Runtime, agent: Listed, approvals: Json | None, on_failure: Callable[[Undo], None]
+    runtime: Runtime, agent: Listed, approvals: Json | None, on_failure: OnFailure
 ) -> None:
     async def listed() -> object:
         return (await runtime.roster()).find(agent.id)
 
     # Stock OpenClaw asks nobody, so the agent's approvals go first. Protocol 4 refuses that for an
     # id that it has deleted before, until the agent is there again.
-    set_approvals = partial(permissions.edit_approvals, runtime, agent.id)
+    set_approvals = partial(approvals_file.edit, runtime, agent.id)
     on_failure(partial(set_approvals, lambda _: None))
     with suppress(RuntimeRefused):
         await set_approvals(lambda _: approvals)

@@ -7,7 +7,7 @@ from functools import partial
 import msgspec
 
 from clawplane.adapter.driver import SLOW_CALL_SECONDS, Params
-from clawplane.adapter.runtime import Runtime, Undo
+from clawplane.adapter.runtime import OnFailure, Runtime
 from clawplane.core import addresses, callers, codec, cron_jobs, openclaw, slash_commands
 from clawplane.core.errors import InvalidArgument, RuntimeRefused
 from clawplane.core.masking import REDACTED, without_webhooks
@@ -118,9 +118,7 @@ async def built_in_job(read: _Read, declaration: str) -> str | None:
     return next((job["id"] for job in jobs if job["declarationKey"] == declaration), None)
 
 
-async def remove_all(
-    runtime: Runtime, agent_id: str, on_failure: Callable[[Undo], None]
-) -> list[CronJob]:
+async def remove_all(runtime: Runtime, agent_id: str, on_failure: OnFailure) -> list[CronJob]:
     jobs = await jobs_of(runtime, agent_id)
     on_failure(partial(put_back, runtime, agent_id, list(jobs.values())))
     for id_ in jobs:
@@ -138,9 +136,7 @@ async def put_back(runtime: Runtime, agent_id: str, jobs: Sequence[CronJob]) -> 
             await runtime.call("cron.add", codec.to_json(job))
 
 
-async def add_all(
-    runtime: Runtime, jobs: Sequence[CronJob], on_failure: Callable[[Undo], None]
-) -> None:
+async def add_all(runtime: Runtime, jobs: Sequence[CronJob], on_failure: OnFailure) -> None:
     for job in jobs:
         added = codec.view(
             await runtime.call("cron.add", codec.to_json(job)), cron_pb2.AddCronJobResponse

@@ -1,16 +1,22 @@
 """Deletes agents, and brings them back."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 
 import msgspec
 
-from clawplane.adapter import agents, cron, gateway_config, permissions, plain_agents
+from clawplane.adapter import (
+    agents,
+    approvals_file,
+    cron,
+    gateway_config,
+    plain_agents,
+)
 from clawplane.adapter.disk import NO_FOLDER, Disk
 from clawplane.adapter.roster import Listed, Roster
-from clawplane.adapter.runtime import Runtime, Undo
+from clawplane.adapter.runtime import OnFailure, Runtime
 from clawplane.adapter.store import Record
 from clawplane.adapter.trash import Trash, jobs_in, location
 from clawplane.core.clock import to_timestamp
@@ -149,13 +155,13 @@ async def _deletable(runtime: Runtime, agent_id: str) -> tuple[Roster, Listed]:
     return roster, agent
 
 
-async def _restore(runtime: Runtime, record: Record, on_failure: Callable[[Undo], None]) -> None:
+async def _restore(runtime: Runtime, record: Record, on_failure: OnFailure) -> None:
     agent = Listed(record.agent_id, record.name, workspace=record.workspace)
     # It may run nothing until it has its own tools and sandbox again.
     closed = runtime.driver.dialect.policy_for(COMMAND_MODE_OFF)._asdict()
     await agents.add(runtime, agent, closed, on_failure)
     await gateway_config.edit(runtime, partial(_put_back, runtime, record))
-    await permissions.edit_approvals(runtime, agent.id, lambda _: record.approvals)
+    await approvals_file.edit(runtime, agent.id, lambda _: record.approvals)
     await cron.add_all(runtime, jobs_in(record), on_failure)
 
 

@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Awaitable, Mapping
 from typing import Any, TypeVar
 
-from clawplane.adapter import gateway_config, permissions
+from clawplane.adapter import approvals_file, gateway_config, permissions
+from clawplane.adapter.approvals_file import Approvals
 from clawplane.adapter.gateway.dialect import Policy
-from clawplane.adapter.permissions import Approvals
 from clawplane.adapter.previews import previews_of
 from clawplane.adapter.roster import Listed, Roster
 from clawplane.adapter.runtime import UNREACHABLE, Live, Runtime
@@ -55,7 +55,7 @@ async def get_fleet(
 
 async def _from_the_gateway(runtime: Runtime, fleet: Fleet) -> dict[str, int]:
     """Fills in the seeds, and returns when each agent's main session was last active."""
-    roster = await runtime.read_as("agents.list", {}, Roster)
+    roster = await runtime.read_roster()
     snapshot, approvals, sessions = await asyncio.gather(
         _optional(gateway_config.read_masked(runtime)),
         _optional(runtime.read_as("exec.approvals.get", {}, Approvals)),
@@ -67,7 +67,7 @@ async def _from_the_gateway(runtime: Runtime, fleet: Fleet) -> dict[str, int]:
     for agent in roster.agents:
         session = (sessions or {}).get(roster.main_session(agent).lower())
         entry = runtime.driver.dialect.agent_entry(config, agent.id)
-        own = permissions.policy_of(approvals or Approvals(), roster, agent.id)
+        own = approvals_file.policy_of(approvals or Approvals(), roster, agent.id)
         seed = _seed(
             agent, session or SessionRow(), own, entry, _table(config, "agents", "defaults")
         )

@@ -1,44 +1,17 @@
 """A gateway's own config: shown without its secrets, and changed without losing others' changes."""
 
 import copy
-import re
 from collections.abc import Callable
-from typing import Any
 
 import msgspec
 
+from clawplane.adapter import config_secrets
 from clawplane.adapter.runtime import Runtime
 from clawplane.core import callers, codec, openclaw
 from clawplane.core.errors import RuntimeRefused
-from clawplane.core.masking import REDACTED
 from clawplane.core.openclaw import Json
 from clawplane.v1 import gateway_pb2
 from clawplane.v1.options_pb2 import ROLE_ADMIN
-
-_SECRET_KEY = re.compile(
-    r"(token|secret|pass(word|wd|phrase)?|credential|key|cookie)s?$|^auth", re.I
-)
-_NAMING_KEY = re.compile(r"(main|session|skill|declaration|public)Key$")
-_SECRET_TABLES = ("env", "headers", "credentials")
-_URL_SECRET = re.compile(
-    r"(?<=://)[^/\s]*(?=@)|(?<=[?&])([\w-]*(?:key|token|secret)=)[^&\s]*|(?<=bearer )\S+", re.I
-)
-_SECRET_ARGUMENT = re.compile(r"(--?[\w-]*(?:key|token|secret|password))(=.*)?$", re.I)
-# No list of patterns finds every secret, so other roles see only what a console needs.
-_AGENT_SETTINGS = dict.fromkeys(("id", "name", "default", "model", "skills")) | {
-    "sandbox": dict.fromkeys(("mode", "workspaceAccess")),
-    "tools": dict.fromkeys(("profile", "allow", "alsoAllow", "deny", "sandbox"))
-    | {"exec": dict.fromkeys(("host", "mode", "security", "ask"))},
-}
-_FOR_ANY_ROLE: Json = dict.fromkeys(("exists", "valid", "hash", "path")) | {
-    "config": {
-        "agents": {
-            "defaults": _AGENT_SETTINGS | {"models": {"*": {"alias": None}}},
-            "list": _AGENT_SETTINGS,
-        },
-        "gateway": {"controlUi": dict.fromkeys(("enabled", "basePath"))},
-    }
-}
 
 
 class _Tools(openclaw.Shape):
@@ -90,13 +63,12 @@ async def get_config(
 async def list_models(
     runtime: Runtime, request: gateway_pb2.ListModelsRequest
 ) -> gateway_pb2.ListModelsResponse:
-    return codec.view(
-        (await runtime.read("models.list", {})).payload, gateway_pb2.ListModelsResponse
-    )
+    answer = await runtime.read("models.list", {})
+    return codec.view(answer.payload, gateway_pb2.ListModelsResponse)
 
 
 async def read_masked(runtime: Runtime) -> Json:
-    snapshot: Json = _masked(await runtime.read_as("config.get", {}, Json))
+    snapshot: Json = config_secrets.masked(await runtime.read_as("config.get", {}, Json))
     if isinstance(config := snapshot.get("config"), dict):
         runtime.driver.dialect.show_agents_as_list(config)
     return snapshot
@@ -105,12 +77,17 @@ async def read_masked(runtime: Runtime) -> Json:
 def shown(snapshot: Json) -> bytes:
     """What the caller may see of it. The file's text is left out: it cannot be masked reliably."""
     if callers.current.get().role < ROLE_ADMIN:
-        snapshot = _only(snapshot, _FOR_ANY_ROLE)
+        snapshot = config_secrets.for_any_role(snapshot)
     return msgspec.json.encode({**snapshot, "raw": None})
 
 
 async def snapshot_of(runtime: Runtime) -> Snapshot:
     return await runtime.ask("config.get", {}, Snapshot)
+
+
+async def entry_of(runtime: Runtime, agent_id: str) -> Json:
+    """The agent's own settings, as the config file has them now."""
+    return runtime.driver.dialect.agent_entry((await snapshot_of(runtime)).written, agent_id)
 
 
 async def edit(runtime: Runtime, change: Callable[[Json], None]) -> None:
@@ -151,41 +128,3 @@ async def edit_agent(runtime: Runtime, agent_id: str, change: Callable[[Json], N
             runtime.driver.dialect.set_agent_entry(config, agent_id, entry)
 
     await edit(runtime, change_entry)
-
-
-def masked(payload: bytes) -> bytes:
-    return msgspec.json.encode(_masked(msgspec.json.decode(payload)))
-
-
-def without_masked(value: Any) -> Any:
-    """A gateway can restore a masked value only while it still has it."""
-    if isinstance(value, dict):
-        return {key: without_masked(item) for key, item in value.items() if item != REDACTED}
-    return list(map(without_masked, value)) if isinstance(value, list) else value
-
-
-def _only(value: Any, wanted: Json | None) -> Any:
-    """None wants the whole value, and `*` every key."""
-    if wanted is not None and isinstance(value, dict):
-        keys = value if "*" in wanted else [key for key in value if key in wanted]
-        return {key: _only(value[key], wanted.get(key, wanted.get("*"))) for key in keys}
-    return [_only(item, wanted) for item in value] if isinstance(value, list) else value
-
-
-def _masked(value: Any, key: str = "", secret: bool = False) -> Any:
-    if isinstance(value, dict):
-        secret = secret or key in _SECRET_TABLES
-        return {name: _masked(item, name, secret) for name, item in value.items()}
-    if isinstance(value, list):
-        flags = (_SECRET_ARGUMENT.match(item) if isinstance(item, str) else None for item in value)
-        follows_flag = [False, *(bool(flag and not flag[2]) for flag in flags)]
-        return [
-            _masked(v, key, secret or after) for v, after in zip(value, follows_flag, strict=False)
-        ]
-    if not (isinstance(value, str) and value):
-        return value
-    if secret or (_SECRET_KEY.search(key) and not _NAMING_KEY.search(key)):
-        return REDACTED
-    if (flag := _SECRET_ARGUMENT.match(value)) and flag[2]:
-        return f"{flag[1]}={REDACTED}"
-    return _URL_SECRET.sub(lambda match: (match[1] or "") + REDACTED, value)

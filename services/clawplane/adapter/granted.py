@@ -3,8 +3,7 @@
 from fnmatch import fnmatchcase
 
 from clawplane.adapter import gateway_config
-from clawplane.adapter.permissions import Approvals
-from clawplane.adapter.roster import Roster
+from clawplane.adapter.approvals_file import Approvals
 from clawplane.adapter.runtime import Runtime
 from clawplane.adapter.session_list import sessions_of
 from clawplane.core import codec
@@ -34,7 +33,7 @@ async def get_permissions(
 ) -> GetPermissionsResponse:
     await runtime.require_connected()
     runtime.require(CAPABILITY_PERMISSIONS)
-    agent = (await runtime.read_as("agents.list", {}, Roster)).require(request.agent_id)
+    agent = (await runtime.read_roster()).require(request.agent_id)
     if not runtime.driver.dialect.is_openclaw:
         return codec.from_json(agent.permissions or {}, GetPermissionsResponse)
     config = (await runtime.read_as("config.get", {}, gateway_config.Snapshot)).config

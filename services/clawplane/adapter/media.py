@@ -13,7 +13,6 @@ from clawplane.adapter.managed import reply_files
 from clawplane.adapter.managed.config import PROFILE
 from clawplane.adapter.managed.sandboxes import audience_of, workspace_of
 from clawplane.adapter.managed.workers import Workers
-from clawplane.adapter.roster import Roster
 from clawplane.adapter.runtime import Runtime
 from clawplane.core import callers, openclaw
 from clawplane.core.errors import InvalidArgument
@@ -125,7 +124,7 @@ async def _from_own_workspace(runtime: Runtime, request: GetReplyFileRequest) ->
         own = runtime.profile.folder or f"{runtime.driver.state_dir}/{request.agent_id}/workspace"
         disk: Disk | None = await asyncio.to_thread(lambda: Disk(Path(own).resolve(), own))
     elif runtime.driver.dialect.is_openclaw:
-        agents = (await runtime.read_as("agents.list", {}, Roster)).agents
+        agents = (await runtime.read_roster()).agents
         own = next((a.workspace for a in agents if a.id.lower() == request.agent_id), "") or ""
         disk = (
             (whole := Disk.of(runtime)) and (ours := whole.locate(own)) and Disk(ours, own)
@@ -163,7 +162,7 @@ def _read(file: Path) -> bytes:
 async def _from_a_workspace(runtime: Runtime, path: str) -> _File | None:
     if not runtime.driver.dialect.serves_workspaces:
         return None
-    roster = await runtime.read_as("agents.list", {}, Roster)
+    roster = await runtime.read_roster()
     home = PurePosixPath(runtime.driver.state_dir).parent
     absolute = PurePosixPath(posixpath.normpath(home / path.removeprefix("~/")))
     for agent in roster.agents:

@@ -1,17 +1,14 @@
 """What an agent may do. Three places have a say: its config, its session and the approvals file."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
-from typing import Any
 
 import msgspec
 
-from clawplane.adapter import gateway_config
-from clawplane.adapter.gateway.dialect import Policy
-from clawplane.adapter.roster import Roster
-from clawplane.adapter.runtime import Runtime, Undo
+from clawplane.adapter import approvals_file, gateway_config
+from clawplane.adapter.runtime import OnFailure, Runtime
 from clawplane.adapter.session_list import sessions_of
-from clawplane.core import addresses, codec, openclaw
+from clawplane.core import addresses, codec
 from clawplane.core.errors import InvalidArgument
 from clawplane.core.openclaw import Json
 from clawplane.v1 import permission_pb2
@@ -34,21 +31,6 @@ _EXEC_KEYS = ("mode", "security", "ask")
 
 # Whether a tool group is on an agent's allowed list, and whether it is on its denied list.
 _Listing = tuple[bool, bool]
-
-
-class Approvals(openclaw.Shape):
-    """The answer to `exec.approvals.get`."""
-
-    hash: str | None = None
-    file: Json = {}
-
-    def __post_init__(self) -> None:
-        for key in ("agents", "defaults"):
-            msgspec.convert(self.file.get(key), Json | None)
-
-    def entry(self, agent_id: str) -> Json | None:
-        entry = (self.file.get("agents") or {}).get(agent_id)
-        return entry if isinstance(entry, dict) else None
 
 
 async def update_permissions(
@@ -76,7 +58,7 @@ async def update_permissions(
         agent_id = (await runtime.roster()).require(request.agent_id).id
         dialect = runtime.driver.dialect
         policy = dialect.policy_for(request.command_mode)
-        before = dialect.agent_entry((await gateway_config.snapshot_of(runtime)).written, agent_id)
+        before = await gateway_config.entry_of(runtime, agent_id)
         old_tools = before.get("tools") or {}
         old_exec = {k: v for k, v in (old_tools.get("exec") or {}).items() if k in _EXEC_KEYS}
 
@@ -85,7 +67,7 @@ async def update_permissions(
         groups = {group: (on, not on) for group, on in enabled.items()}
         await edit(partial(_set_tools, groups, dialect.exec_config(policy)))
 
-        await set_mode(runtime, agent_id, request.command_mode, on_failure)
+        await _set_mode(runtime, agent_id, request.command_mode, on_failure)
 
         # Last, as it is the one step that has no undoing.
         patch = dialect.session_policy(policy, sandboxed=is_sandboxed(before))
@@ -106,18 +88,20 @@ async def set_exec_approvals(
     runtime.require(CAPABILITY_PERMISSIONS)
     async with runtime.all_or_nothing() as on_failure:
         agent_id = (await runtime.roster()).require(request.agent_id).id
-        await set_mode(runtime, agent_id, _MODES[request.role], on_failure)
+        await _set_mode(runtime, agent_id, _MODES[request.role], on_failure)
     return SetExecApprovalsResponse()
 
 
-async def set_mode(
-    runtime: Runtime, agent_id: str, mode: CommandMode, on_failure: Callable[[Undo], None]
+async def _set_mode(
+    runtime: Runtime, agent_id: str, mode: CommandMode, on_failure: OnFailure
 ) -> None:
     """Sets the agent's entry in the approvals file, which its config cannot loosen."""
     policy = runtime.driver.dialect.policy_for(mode)
-    before = (await runtime.ask("exec.approvals.get", {}, Approvals)).entry(agent_id)
-    on_failure(partial(edit_approvals, runtime, agent_id, lambda _: before))
-    await edit_approvals(runtime, agent_id, lambda entry: {**(entry or {}), **policy._asdict()})
+    before = (await approvals_file.read(runtime)).entry(agent_id)
+    on_failure(partial(approvals_file.edit, runtime, agent_id, lambda _: before))
+    await approvals_file.edit(
+        runtime, agent_id, lambda entry: {**(entry or {}), **policy._asdict()}
+    )
     if looser := runtime.driver.dialect.looser_modes(policy):
         await _clear_modes(runtime, agent_id, looser)
 
@@ -130,30 +114,6 @@ async def _clear_modes(runtime: Runtime, agent_id: str, modes: tuple[str, ...]) 
         await runtime.persist(partial(runtime.call, "sessions.patch", patch))
 
 
-async def edit_approvals(
-    runtime: Runtime, agent_id: str, change: Callable[[Json | None], Json | None]
-) -> None:
-    """None stands for no entry."""
-
-    async def attempt() -> None:
-        approvals = await runtime.ask("exec.approvals.get", {}, Approvals)
-        if (entry := change(approvals.entry(agent_id))) != approvals.entry(agent_id):
-            agents = {**(approvals.file.get("agents") or {}), agent_id: entry}
-            kept = {id_: value for id_, value in agents.items() if value is not None}
-            base = {"baseHash": approvals.hash} if approvals.hash else {}
-            file = {**approvals.file, "version": 1, "agents": kept}
-            await runtime.call("exec.approvals.set", {"file": file, **base})
-
-    await runtime.persist(attempt)
-
-
-def policy_of(approvals: Approvals, roster: Roster, agent_id: str) -> Policy:
-    """The agent's own policy, as far as the gateway shows it."""
-    agent, entry = roster.find(agent_id), approvals.entry(agent_id) or {}
-    implied = Policy.of_mode(agent and agent.default_permission_mode)
-    return Policy.of(entry.get("security"), entry.get("ask")).over(implied)
-
-
 def is_sandboxed(entry: Json) -> bool:
     sandbox = entry.get("sandbox")
     return isinstance(sandbox, dict) and sandbox.get("mode") == "all"
@@ -164,7 +124,7 @@ def _allowed_key(tools: Json) -> str:
     return "allow" if tools.get("allow") else "alsoAllow"
 
 
-def _listings(tools: Json, groups: Mapping[str, Any]) -> dict[str, _Listing]:
+def _listings(tools: Json, groups: Iterable[str]) -> dict[str, _Listing]:
     allowed, denied = tools.get(_allowed_key(tools)) or (), tools.get("deny") or ()
     return {group: (group in allowed, group in denied) for group in groups}
 

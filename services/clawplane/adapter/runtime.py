@@ -36,6 +36,8 @@ logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 Undo = Callable[[], Awaitable[object]]
+# Is told, before each step of a change, how to undo it.
+OnFailure = Callable[[Undo], None]
 
 UNREACHABLE = (GatewayUnavailable, GatewayDisconnected, GatewayTimeout)
 
@@ -116,6 +118,9 @@ class Runtime:
     async def read_as(self, method: str, params: Params, shape: type[T]) -> T:
         return expect((await self.read(method, params)).payload, shape, method)
 
+    async def read_roster(self) -> Roster:
+        return await self.read_as("agents.list", {}, Roster)
+
     async def read_history(self, method: str, params: Params) -> Live:
         """Has no answer if the runtime is out of reach or keeps no history."""
         if CAPABILITY_HISTORY not in self.driver.capabilities:
@@ -167,7 +172,7 @@ class Runtime:
             await asyncio.sleep(_POLL_SECONDS * self.unit)
 
     @asynccontextmanager
-    async def all_or_nothing(self) -> AsyncIterator[Callable[[Undo], None]]:
+    async def all_or_nothing(self) -> AsyncIterator[OnFailure]:
         """Yields a function that is told, before each step, how to undo it.
 
         A step that failed may have taken effect, so its undoing must be harmless if it has not.

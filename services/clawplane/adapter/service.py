@@ -45,7 +45,8 @@ from clawplane.adapter.managed.config import PROFILE
 from clawplane.adapter.memory.agent_memory import AgentMemory
 from clawplane.adapter.memory.calls import WiringCalls
 from clawplane.adapter.memory.capture import Capture
-from clawplane.adapter.memory.config import check_gateways, set_up_space
+from clawplane.adapter.memory.config import check_gateways
+from clawplane.adapter.memory.space import set_up_space
 from clawplane.adapter.memory.wirings import Wirings
 from clawplane.adapter.outbox import Outbox
 from clawplane.adapter.prices import Prices

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from clawplane.adapter import gateway_config, permissions
+from clawplane.adapter import approvals_file, gateway_config, permissions
 from clawplane.adapter.runtime import Runtime
 from clawplane.adapter.session_list import settings_of
 from clawplane.core import addresses, callers, codec
@@ -60,8 +60,8 @@ async def update_session(
     session = runtime.journal.full_key(request.session_key)
     if any(key.startswith("exec") for key in patch):
         agent_id = addresses.agent_of(session)
-        approvals = await runtime.ask("exec.approvals.get", {}, permissions.Approvals)
-        own = permissions.policy_of(approvals, await runtime.roster(), agent_id)
+        approvals = await approvals_file.read(runtime)
+        own = approvals_file.policy_of(approvals, await runtime.roster(), agent_id)
         caller = callers.current.get()
         if caller.role < ROLE_ADMIN:
             # Studio's UI restates the agent's own policy before a session's first message. That is
@@ -85,6 +85,5 @@ async def reset_session(
 
 
 async def _host(runtime: Runtime, agent_id: str) -> str:
-    config = (await gateway_config.snapshot_of(runtime)).written
-    entry = runtime.driver.dialect.agent_entry(config, agent_id)
+    entry = await gateway_config.entry_of(runtime, agent_id)
     return "sandbox" if permissions.is_sandboxed(entry) else "gateway"

@@ -3,7 +3,9 @@
 import uuid
 from pathlib import PurePosixPath
 
-from clawplane.adapter import disk, gateway_config
+import msgspec
+
+from clawplane.adapter import config_secrets, disk, gateway_config
 from clawplane.adapter.disk import NO_FOLDER, Disk
 from clawplane.adapter.driver import SLOW_CALL_SECONDS
 from clawplane.adapter.runtime import Runtime
@@ -42,7 +44,8 @@ async def update_skill(
     params = codec.to_json(request)
     del params["profile"]
     answer = await runtime.call("skills.update", params)
-    return skill_pb2.UpdateSkillResponse(payload=gateway_config.masked(answer))
+    shown = config_secrets.masked(msgspec.json.decode(answer))
+    return skill_pb2.UpdateSkillResponse(payload=msgspec.json.encode(shown))
 
 
 async def set_skill_allowlist(

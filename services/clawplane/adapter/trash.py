@@ -8,16 +8,22 @@ import asyncio
 import logging
 import time
 import uuid
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from clawplane.adapter import cron, disk, gateway_config, plain_agents, store
+from clawplane.adapter import (
+    approvals_file,
+    config_secrets,
+    cron,
+    disk,
+    gateway_config,
+    plain_agents,
+    store,
+)
 from clawplane.adapter.disk import Disk, Move
-from clawplane.adapter.permissions import Approvals, edit_approvals
 from clawplane.adapter.roster import Listed, Roster
-from clawplane.adapter.runtime import UNREACHABLE, Runtime, Undo
+from clawplane.adapter.runtime import UNREACHABLE, OnFailure, Runtime
 from clawplane.adapter.runtimes import Runtimes
 from clawplane.adapter.store import Record
 from clawplane.core import codec
@@ -97,7 +103,7 @@ class Trash:
                 except PlaneError as error:
                     logger.warning("The deletion of %s is not settled: %s", record.agent_id, error)
 
-    async def take_back(self, record: Record, on_failure: Callable[[Undo], None]) -> list[Move]:
+    async def take_back(self, record: Record, on_failure: OnFailure) -> list[Move]:
         moved = await _move_back(_paths(record))
         on_failure(partial(disk.move, [(target, source) for source, target in moved]))
         return moved
@@ -115,7 +121,7 @@ class Trash:
             record.note = f"{record.note or ''} {error}".strip()
         # Protocol 4 drops the entry itself, and then guards its id.
         with suppress(RuntimeRefused, Unsupported):
-            await edit_approvals(runtime, record.agent_id, lambda _: None)
+            await approvals_file.edit(runtime, record.agent_id, lambda _: None)
         record.settle_at = None
         await self._run(store.save, record)
         self._changes.fire()
@@ -167,14 +173,14 @@ async def _describe(runtime: Runtime, agent: Listed) -> Record:
         return record
     config = (await gateway_config.snapshot_of(runtime)).written
     entry = runtime.driver.dialect.agent_entry(config, agent.id)
-    record.entry = gateway_config.without_masked(entry)
+    record.entry = config_secrets.without_masked(entry)
     losses = {
         _SESSIONS_LOST: runtime.driver.dialect.keeps_databases_open or not Disk.of(runtime),
         _SECRETS_LOST: record.entry != entry,
     }
     record.note = " ".join(loss for loss, found in losses.items() if found) or None
     record.bindings = [b for b in config.get("bindings") or () if b.get("agentId") == agent.id]
-    record.approvals = (await runtime.ask("exec.approvals.get", {}, Approvals)).entry(agent.id)
+    record.approvals = (await approvals_file.read(runtime)).entry(agent.id)
     record.jobs = list(map(codec.to_plain, (await cron.jobs_of(runtime, agent.id)).values()))
     return record
 

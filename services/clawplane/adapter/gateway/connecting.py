@@ -4,16 +4,20 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from clawplane.adapter.driver import Params
 from clawplane.adapter.gateway import failures, handshake
 from clawplane.adapter.gateway.dialect import PLAIN, Dialect
 from clawplane.adapter.gateway.identity import Device
 from clawplane.adapter.gateway.link import Link, dial
 from clawplane.adapter.profile import Profile
+from clawplane.core import openclaw
 from clawplane.core.clock import now_ms
 from clawplane.core.errors import RuntimeRefused
 from clawplane.core.masking import Mask
+
+T = TypeVar("T")
 
 _CONNECT_SECONDS = 8
 
@@ -24,6 +28,15 @@ class Gateway(NamedTuple):
     booted_at: int  # by our clock; zero if it does not say
     state_dir: str
     methods: frozenset[str]  # as it lists them, which OpenClaw does only in part
+
+    async def ask(self, method: str, params: Params, shape: type[T]) -> T | None:
+        """None if the gateway has no answer to give, now or later."""
+        try:
+            return openclaw.read(await self.link.request(method, params), shape)
+        except RuntimeRefused as refusal:
+            if refusal.temporary:
+                raise
+            return None
 
 
 @asynccontextmanager

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 
 from clawplane.adapter.gateway.connecting import Gateway
-from clawplane.adapter.gateway.reconciler import list_sessions
+from clawplane.adapter.gateway.sessions import list_sessions
 from clawplane.core.errors import PlaneError
 
 # In seconds.

@@ -6,13 +6,12 @@ ever because its last event was lost.
 
 import asyncio
 import logging
-from typing import TypeVar
 
 import msgspec
 
-from clawplane.adapter.driver import Params
 from clawplane.adapter.gateway import recovery, spending
 from clawplane.adapter.gateway.connecting import Gateway
+from clawplane.adapter.gateway.sessions import Row, list_sessions
 from clawplane.adapter.journal import Journal
 from clawplane.adapter.roster import Roster
 from clawplane.core import openclaw
@@ -22,14 +21,11 @@ from clawplane.core.errors import (
     GatewayDisconnected,
     GatewayUnavailable,
     PlaneError,
-    RuntimeRefused,
 )
 from clawplane.core.tasks import wait_at_most
 from clawplane.v1.event_pb2 import ApprovalExpired, RuntimeGap, RuntimeReconciled
 
 logger = logging.getLogger(__name__)
-
-T = TypeVar("T")
 
 _QUIET_SECONDS = 30
 # A history can show a reply just before the live event for it comes.
@@ -42,31 +38,8 @@ _GONE = (
 )
 
 
-class _Row(openclaw.Shape):
-    key: str = ""
-    status: str | None = None
-    updated_at: float | None = None
-    has_active_run: bool | None = None
-    active_run_ids: list[str] | None = None
-    aborted_last_run: bool | None = None
-
-    @property
-    def busy(self) -> bool:
-        # `hasActiveRun` covers only runs that came by chat.send, and `status` outlives a crash.
-        return bool(self.has_active_run or (self.status == "running" and not self.aborted_last_run))
-
-
-class _Rows(openclaw.Shape):
-    sessions: list[_Row] = []
-    ts: float | None = None
-
-    def skew_ms(self) -> int:
-        """Valid just after the answer came."""
-        return 0 if self.ts is None else int(self.ts) - now_ms()
-
-
 class _History(openclaw.History):
-    session_info: _Row | None = None
+    session_info: Row | None = None
     in_flight_run: openclaw.Provenance | None = None
 
 
@@ -92,7 +65,7 @@ class Reconciler:
     async def prepare(self, gateway: Gateway) -> None:
         """What a new connection needs before it counts as connected."""
         try:
-            await _ask(gateway, "sessions.subscribe", {}, object)
+            await gateway.ask("sessions.subscribe", {}, object)
             await self._read_agents(gateway)
         except PlaneError as error:
             logger.warning("%s: %s", self._journal.profile, error)
@@ -118,12 +91,12 @@ class Reconciler:
             await wait_at_most(self._hurried, next(delays) * self._unit)
 
     async def _read_agents(self, gateway: Gateway) -> None:
-        if roster := await _ask(gateway, "agents.list", {}, Roster):
+        if roster := await gateway.ask("agents.list", {}, Roster):
             self._journal.report_agents(roster)
 
     async def _read_approvals(self, gateway: Gateway) -> None:
         ours = (await self._journal.open_work()).pending
-        listed = await _ask(gateway, "exec.approval.list", {}, list[msgspec.Raw])
+        listed = await gateway.ask("exec.approval.list", {}, list[msgspec.Raw])
         if listed is None:
             return
         theirs = {a.id: raw for raw in listed if (a := openclaw.read(raw, openclaw.Approval))}
@@ -170,10 +143,10 @@ class Reconciler:
         waited = {}
         for run_id in recovery.awaited(await self._journal.open_work(key)):
             params = {"runId": run_id, "timeoutMs": 1}
-            waited[run_id] = await _ask(gateway, "agent.wait", params, recovery.Waited)
+            waited[run_id] = await gateway.ask("agent.wait", params, recovery.Waited)
         # Without maxChars, a gateway cuts each message at 8,000 characters.
         query = {"sessionKey": row.key if row else key, "limit": 1000, "maxChars": 500_000}
-        history = await _ask(gateway, "chat.history", query, _History) or _History()
+        history = await gateway.ask("chat.history", query, _History) or _History()
         states = [state for state in (row, history.session_info) if state]
         active_ids = {run_id for state in states for run_id in state.active_run_ids or ()}
         if history.in_flight_run and history.in_flight_run.run_id:
@@ -197,18 +170,3 @@ class Reconciler:
             self._journal.recover(name, payload)
             if total:
                 self._journal.book(total)
-
-
-async def list_sessions(gateway: Gateway, **query: object) -> _Rows:
-    params = {"includeGlobal": True, "includeUnknown": True, **query}
-    return await _ask(gateway, "sessions.list", params, _Rows) or _Rows()
-
-
-async def _ask(gateway: Gateway, method: str, params: Params, shape: type[T]) -> T | None:
-    """None if the gateway has no answer to give, now or later."""
-    try:
-        return openclaw.read(await gateway.link.request(method, params), shape)
-    except RuntimeRefused as refusal:
-        if refusal.temporary:
-            raise
-        return None

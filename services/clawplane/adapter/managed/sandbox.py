@@ -11,7 +11,7 @@ from clawplane.adapter.gateway.connecting import Gateway
 from clawplane.adapter.gateway.dialect import Dialect
 from clawplane.adapter.gateway.handover import Handover
 from clawplane.adapter.gateway.link import Link
-from clawplane.adapter.gateway.reconciler import list_sessions
+from clawplane.adapter.gateway.sessions import list_sessions
 from clawplane.adapter.managed.passes import Pass
 from clawplane.adapter.managed.tunnel import Tunnel
 from clawplane.adapter.managed.workers import Worker

@@ -1,7 +1,5 @@
 """`[memory.owletto]`, `[agents]` and MEMORY_URL: which memory agents have. The keys are Lobu's."""
 
-import asyncio
-import logging
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -12,21 +10,15 @@ import msgspec
 
 from clawplane.adapter.config_values import convert
 from clawplane.adapter.memory import seeds
-from clawplane.core.backoff import backoff
-from clawplane.core.client import Client
-from clawplane.core.errors import Misconfigured, PlaneError
-from clawplane.v1.memory_pb2 import ImportMemoryRequest, ImportMemoryResponse, MemoryRecord, Space
+from clawplane.core.errors import Misconfigured
+from clawplane.v1.memory_pb2 import MemoryRecord, Space
 from clawplane.v1.wiring_pb2 import Wiring
-
-logger = logging.getLogger(__name__)
-
 
 MOST_RECALLED = 20
 SPACE = "[a-z0-9][a-z0-9_-]{0,63}"
 
 ONE_TOKEN = "A gateway's agents share one token, and so one space and one list of whom to message."
 
-_AT_ONCE = 1000
 _Space = Annotated[str, msgspec.Meta(pattern=f"^{SPACE}$")]
 _OWLETTO, _NATIVE = "@lobu/owletto-openclaw", "@openclaw/native-memory"
 # An agent of a lobu.toml has these too. They are for its chats, or for running it.
@@ -127,24 +119,6 @@ def read(path: Path, tables: Mapping[str, Any], environ: Mapping[str, str]) -> M
     space.public = bool(on and on.visibility == "public")
     records = seeds.read(path.parent, on.models, on.data) if on and not outside else []
     return MemoryConfig(usual, agents, outside, [MemoryRecord(space=space), *records])
-
-
-async def set_up_space(config: MemoryConfig, client: Client, tried: asyncio.Event) -> None:
-    """The memory service may start after us."""
-    for start in range(0, len(config.records), _AT_ONCE):
-        records = config.records[start : start + _AT_ONCE]
-        request = ImportMemoryRequest(space=config.usual.space or "default", records=records)
-        for delay in backoff(0.1, 1):
-            try:
-                await client.call(request, ImportMemoryResponse)
-                break
-            except PlaneError as error:
-                if not error.temporary:
-                    logger.error("[memory.owletto] did not set its space up: %s", error.message)
-                    return
-            finally:
-                tried.set()
-            await asyncio.sleep(delay)
 
 
 def check_gateways(config: MemoryConfig, kinds: Mapping[str, str]) -> None:

@@ -253,3 +253,15 @@ async def test_a_gateways_agents_share_a_space_and_a_list(api, fake):
 
     assert (await api.post("wiring-set", agentId="openclaw/main", space="hr"))[0] == 400
     assert (await api.post("wiring-set", profile="openclaw", space="hr"))[0] == 200
+
+
+async def test_the_config_file_wires_all_the_agents_of_a_profile(start_plane, tmp_path):
+    (tmp_path / "c.toml").write_text(
+        '[memory.owletto]\n[agents.all]\nruntime = "demo/*"\nspace = "s"\nmay_message = ["demo/*"]'
+    )
+    async with start_plane(config=tmp_path / "c.toml") as api:
+        await api.status("connected")
+        wired = await api.get("wiring", agent="demo/main")
+
+        assert (wired["space"], wired["mayMessage"]) == ("s", ["demo/*"])
+        assert wired["autoRecall"]

@@ -1,4 +1,4 @@
-"""Each agent's wiring: from the config file, else as it was set for it or for its profile."""
+"""Each agent's wiring: its own over its profile's, each from the config file or else as set."""
 
 import re
 import sqlite3
@@ -27,9 +27,10 @@ class Wirings:
         self._stored = {scope: Wiring.FromString(record) for scope, record in rows}
 
     def of(self, scope: str) -> Wiring:
-        own = self.config.agents.get(scope) or self._stored.get(scope)
-        profile = self._stored.get(scope.partition("/")[0])
-        wiring = _layered(_DEFAULTS, self.config.usual, profile, own)
+        profile = scope.partition("/")[0]
+        wiring = _layered(
+            _DEFAULTS, self.config.usual, self._set_for(profile), self._set_for(scope)
+        )
         wiring.may_message[:] = [pattern.lower() for pattern in wiring.may_message if pattern]
         if wiring.memory != Wiring.MEMORY_SHARED:
             wiring.auto_recall = wiring.auto_capture = False
@@ -62,6 +63,9 @@ class Wirings:
 
         self._stored[scope] = await self._run(write)
         self.changed.fire()
+
+    def _set_for(self, scope: str) -> Wiring | None:
+        return self.config.agents.get(scope) or self._stored.get(scope)
 
 
 def _layered(*layers: Wiring | None) -> Wiring:

@@ -102,7 +102,7 @@ def forget(db: sqlite3.Connection, record: Record) -> None:
 def records(db: sqlite3.Connection, profile: str = "", agent_id: str = "") -> list[Record]:
     """Newest first. An empty name matches any."""
     rows = db.execute(
-        "SELECT record FROM trash WHERE ? IN ('', profile) AND ? IN ('', agent_id)"
+        "SELECT record FROM trash WHERE ? IN ('', profile) AND ? IN ('', lower(agent_id))"
         " ORDER BY at DESC LIMIT 1000",
         (profile, agent_id.lower()),
     )

@@ -5,7 +5,7 @@ import { capital, plural } from "../format";
 import { jobPath, useQuery } from "../paths";
 import { SettingsPage } from "../settings/frame";
 import { can } from "../state/link";
-import { listed, usePages } from "../state/pages";
+import { pagesOf, usePages } from "../state/pages";
 import { useResource } from "../state/resource";
 import { Button } from "../ui/buttons";
 import { confirm } from "../ui/dialog";
@@ -138,10 +138,7 @@ function Deliveries() {
   const state = STATES.find((each) => each === query.state);
   const deliveries = usePages(
     [state],
-    async (pageToken) => {
-      const page = await read("deliveries", { state, pageToken });
-      return listed(page.deliveries, page);
-    },
+    pagesOf("deliveries", (pageToken) => read("deliveries", { state, pageToken })),
     CHANGES,
   );
   const filter = (

@@ -5,7 +5,7 @@ import { plural } from "../format";
 import { useQuery } from "../paths";
 import { addressOf, agents, findProfile, profiles } from "../state/fleet";
 import { useResource } from "../state/resource";
-import { useQ } from "../state/typed";
+import { useSearchText } from "../state/typed";
 import { Button } from "../ui/buttons";
 import { openDialog } from "../ui/dialog";
 import { SearchBox, Segments, Select } from "../ui/form";
@@ -27,7 +27,7 @@ const STATES = [
 
 export function Fleet() {
   const [{ state = "", profile = "" }, setQuery] = useQuery();
-  const { text: q, type } = useQ();
+  const { text: q, type } = useSearchText();
   const all = profiles.data.value ?? [];
   const filtered = Boolean(q || state || profile);
   const words = q.toLowerCase().split(/\s+/);

@@ -3,7 +3,7 @@ import { profilePath } from "../paths";
 import { findProfile } from "../state/fleet";
 import { can } from "../state/link";
 import { LinkButton } from "../ui/buttons";
-import { Sentence } from "../ui/sentence";
+import { Explained } from "../ui/sentence";
 
 /** Why a profile is not connected, if it is not. */
 export function ProfileTrouble({ name }: { name: string }) {
@@ -13,10 +13,7 @@ export function ProfileTrouble({ name }: { name: string }) {
     <div class="notice warn" role="status">
       <Unplug />
       <p class="grow">
-        {profile.error ?? `${name} is not connected.`}{" "}
-        <span class="muted">
-          <Sentence text={profile.remedy} />
-        </span>
+        <Explained error={profile.error ?? `${name} is not connected.`} remedy={profile.remedy} />
       </p>
       {can("admin") && <LinkButton href={profilePath(name)}>Fix</LinkButton>}
     </div>

@@ -4,13 +4,13 @@ import type { Sandbox, Worker } from "../api/schema";
 import { count, plural } from "../format";
 import { SettingsPage } from "../settings/frame";
 import { can } from "../state/link";
-import { listed, usePages } from "../state/pages";
+import { pagesOf, usePages } from "../state/pages";
 import { useResource } from "../state/resource";
 import { Button } from "../ui/buttons";
 import { confirm } from "../ui/dialog";
 import { Badge, Time } from "../ui/marks";
 import { Section } from "../ui/page";
-import { Sentence } from "../ui/sentence";
+import { Explained } from "../ui/sentence";
 import { Empty, Loaded, Paged } from "../ui/states";
 
 // None of this is in the log.
@@ -82,10 +82,7 @@ function WorkerRow({ id, name, connected, error, remedy, capacity, workspaces }:
         </p>
         {error && (
           <p class="bad">
-            {error}{" "}
-            <span class="muted">
-              <Sentence text={remedy} />
-            </span>
+            <Explained error={error} remedy={remedy} />
           </p>
         )}
       </div>
@@ -145,10 +142,7 @@ function SandboxRow({ sandbox, worker }: { sandbox: Sandbox; worker?: Worker }) 
 function Refusals() {
   const entries = usePages(
     [],
-    async (pageToken) => {
-      const page = await read("audit", { action: "Refused", pageToken });
-      return listed(page.entries, page);
-    },
+    pagesOf("entries", (pageToken) => read("audit", { action: "Refused", pageToken })),
     CHANGES,
   );
   const none = <p class="card muted">No sandbox has been refused anything.</p>;

@@ -3,8 +3,8 @@ import { Plus, Shapes } from "lucide-preact";
 import { intent, read } from "../api/http";
 import type { Entity } from "../api/schema";
 import { can } from "../state/link";
-import { listed, usePages } from "../state/pages";
-import { useQ } from "../state/typed";
+import { pagesOf, usePages } from "../state/pages";
+import { useSearchText } from "../state/typed";
 import { Button } from "../ui/buttons";
 import { FormDialog, openDialog } from "../ui/dialog";
 import { Field, SearchBox } from "../ui/form";
@@ -12,14 +12,11 @@ import { Empty, Paged } from "../ui/states";
 import { MEMORY_CHANGES, MemoryPage, SpacePicker, useSpace } from "./frame";
 
 export function Entities() {
-  const { text, settled: q, type } = useQ();
+  const { text, settled: q, type } = useSearchText();
   const { space } = useSpace();
   const entities = usePages(
     [space, q],
-    async (pageToken) => {
-      const page = await read("memory/entities", { space, q, pageToken });
-      return listed(page.entities, page);
-    },
+    pagesOf("entities", (pageToken) => read("memory/entities", { space, q, pageToken })),
     MEMORY_CHANGES,
   );
   const empty = (

@@ -6,7 +6,7 @@ import { can } from "../state/link";
 import { useResource } from "../state/resource";
 import { Button } from "../ui/buttons";
 import { confirm, openDialog } from "../ui/dialog";
-import { Facts, Page, Section } from "../ui/page";
+import { Details, Page, Section } from "../ui/page";
 import { Empty, Loaded } from "../ui/states";
 import { EntityForm, EntityRow } from "./entities";
 import { NewFact, Recalled } from "./facts";
@@ -27,8 +27,8 @@ export function EntityPage({ slug }: { slug: string }) {
       <Loaded from={found}>
         {({ entity, ...others }) => (
           <>
-            <Facts
-              facts={{
+            <Details
+              rows={{
                 Type: entity.type,
                 Slug: <span class="mono">{entity.slug}</span>,
                 Metadata: Object.keys(entity.metadata ?? {}).length > 0 && (

@@ -8,7 +8,7 @@ import { useResource } from "../state/resource";
 import { Button } from "../ui/buttons";
 import { confirm, openDialog } from "../ui/dialog";
 import { AgentLink } from "../ui/marks";
-import { Facts, Page, Section } from "../ui/page";
+import { Details, Page, Section } from "../ui/page";
 import { Loaded } from "../ui/states";
 import { Metadata } from "./entity";
 import { FactForm, FactList } from "./facts";
@@ -53,8 +53,8 @@ function Source({ fact }: { fact: Fact }) {
   const [profile = "", agentId] = fact.savedBy.split("/");
   const sessionKey = fact.sessionKey ?? undefined;
   return (
-    <Facts
-      facts={{
+    <Details
+      rows={{
         Author: fact.author !== fact.savedBy && fact.author,
         "Saved by": agentId ? <AgentLink agent={{ profile, agentId, sessionKey }} /> : profile,
         When: moment(fact.occurredAt),

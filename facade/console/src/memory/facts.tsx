@@ -6,8 +6,8 @@ import type { Fact } from "../api/schema";
 import { capital } from "../format";
 import { useQuery } from "../paths";
 import { can } from "../state/link";
-import { listed, usePages } from "../state/pages";
-import { useQ } from "../state/typed";
+import { pagesOf, usePages } from "../state/pages";
+import { useSearchText } from "../state/typed";
 import { agentOptions } from "../ui/agents";
 import { Button, LinkButton } from "../ui/buttons";
 import { FormDialog, openDialog } from "../ui/dialog";
@@ -21,7 +21,7 @@ const KIND_OPTIONS = KINDS.map((kind) => [kind, capital(kind)] as const);
 
 export function Memory() {
   const [{ kind = "", asAgent = "" }, setQuery] = useQuery();
-  const { text, settled: q, type } = useQ();
+  const { text, settled: q, type } = useSearchText();
   const { pathTo } = useSpace();
   return (
     <MemoryPage actions={<NewFact />}>
@@ -66,11 +66,11 @@ export function Recalled(props: {
   const note = useSignal<string>();
   const facts = usePages(
     [space, JSON.stringify(props.query)],
-    async (pageToken) => {
+    pagesOf("facts", async (pageToken) => {
       const page = await read("memory", { ...props.query, space, limit: 20, pageToken });
       note.value = page.note;
-      return listed(page.facts, page);
-    },
+      return page;
+    }),
     MEMORY_CHANGES,
   );
   return (

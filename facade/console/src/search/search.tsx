@@ -3,8 +3,8 @@ import { Search as SearchIcon } from "lucide-preact";
 import { read } from "../api/http";
 import { sessionName } from "../format";
 import { useQuery } from "../paths";
-import { listed, usePages } from "../state/pages";
-import { useQ } from "../state/typed";
+import { pagesOf, usePages } from "../state/pages";
+import { useSearchText } from "../state/typed";
 import { agentOptions } from "../ui/agents";
 import { SearchBox, Select } from "../ui/form";
 import { Time } from "../ui/marks";
@@ -14,7 +14,7 @@ import { Marked, pathOf, speakerOf } from "./results";
 
 export function Search() {
   const [{ agent = "" }, setQuery] = useQuery();
-  const { text, settled: words, type } = useQ();
+  const { text, settled: words, type } = useSearchText();
   return (
     <Page title="Search" narrow>
       <div class="toolbar">
@@ -45,11 +45,14 @@ export function Search() {
 
 function Results({ q, agentId }: { q: string; agentId: string }) {
   const truncated = useSignal(false);
-  const results = usePages([q, agentId], async (pageToken) => {
-    const page = await read("search", { q, agentId, pageToken });
-    truncated.value = page.truncated;
-    return listed(page.results, page);
-  });
+  const results = usePages(
+    [q, agentId],
+    pagesOf("results", async (pageToken) => {
+      const page = await read("search", { q, agentId, pageToken });
+      truncated.value = page.truncated;
+      return page;
+    }),
+  );
   return (
     <Paged from={results} empty={<Empty icon={SearchIcon} title="No message matches" />}>
       {(found) => (

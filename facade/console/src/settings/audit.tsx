@@ -2,7 +2,7 @@ import { ScrollText } from "lucide-preact";
 import { read } from "../api/http";
 import { capital, moment } from "../format";
 import { useQuery } from "../paths";
-import { listed, usePages } from "../state/pages";
+import { pagesOf, usePages } from "../state/pages";
 import { Button } from "../ui/buttons";
 import { Badge } from "../ui/marks";
 import { Empty, Paged } from "../ui/states";
@@ -15,10 +15,7 @@ export function Audit() {
   const [{ actor, action }, setQuery] = useQuery();
   const entries = usePages(
     [actor, action],
-    async (pageToken) => {
-      const page = await read("audit", { actor, action, pageToken });
-      return listed(page.entries, page);
-    },
+    pagesOf("entries", (pageToken) => read("audit", { actor, action, pageToken })),
     CHANGES,
   );
   const only = (filter: object, text: string) => (

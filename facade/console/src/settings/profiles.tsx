@@ -8,7 +8,7 @@ import { LinkButton } from "../ui/buttons";
 import { confirm } from "../ui/dialog";
 import { Badge } from "../ui/marks";
 import { Menu } from "../ui/menu";
-import { Sentence } from "../ui/sentence";
+import { Explained } from "../ui/sentence";
 import { Loaded } from "../ui/states";
 import { SettingsPage } from "./frame";
 import { KINDS } from "./kinds";
@@ -77,10 +77,7 @@ function Row({ profile, only }: { profile: Profile; only: boolean }) {
         <p class="muted dotted">{facts.map((fact) => fact && <span>{fact}</span>)}</p>
         {status !== "connected" && profile.error && (
           <p class="bad">
-            {profile.error}{" "}
-            <span class="muted">
-              <Sentence text={profile.remedy} />
-            </span>
+            <Explained error={profile.error} remedy={profile.remedy} />
           </p>
         )}
       </div>

@@ -4,7 +4,7 @@ import { computed, type Signal, signal } from "@preact/signals";
 import { deltaOf, listen } from "../api/events";
 import { call, read } from "../api/http";
 import type { Agent, Profile } from "../api/schema";
-import { everything, listed } from "./pages";
+import { everything, pagesOf } from "./pages";
 import { Resource } from "./resource";
 
 export interface Named {
@@ -24,10 +24,9 @@ export const profiles = new Resource(
 
 export const agents = new Resource<Agent[]>(
   async (before = []) => {
-    const found = await everything(async (pageToken) => {
-      const page = await read("agents", { limit: 5000, pageToken });
-      return listed(page.agents, page);
-    });
+    const found = await everything(
+      pagesOf("agents", (pageToken) => read("agents", { limit: 5000, pageToken })),
+    );
     // An agent that has not changed stays the same object, so that its row is not drawn again.
     const old = new Map(before.map((agent) => [JSON.stringify(agent), agent]));
     return found.map((agent) => old.get(JSON.stringify(agent)) ?? agent);
@@ -37,10 +36,11 @@ export const agents = new Resource<Agent[]>(
 
 export const pending = new Resource(
   () =>
-    everything(async (pageToken) => {
-      const page = await read("approvals", { state: "pending", limit: 1000, pageToken });
-      return listed(page.approvals, page);
-    }),
+    everything(
+      pagesOf("approvals", (pageToken) =>
+        read("approvals", { state: "pending", limit: 1000, pageToken }),
+      ),
+    ),
   { on: APPROVAL_EVENTS },
 );
 

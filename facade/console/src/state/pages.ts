@@ -11,6 +11,8 @@ export interface Listed<T> {
 
 export type Pager<T> = (pageToken: string) => Promise<Listed<T>>;
 
+type PageOf<Key extends string> = Record<Key, unknown[]> & { nextPageToken: string | null };
+
 export class Pages<T> extends Resource<Listed<T>> {
   constructor(
     private readonly pager: Pager<T>,
@@ -32,8 +34,15 @@ export function usePages<T>(key: unknown[], pager: Pager<T>, changes?: Changes):
   return pages;
 }
 
-export function listed<T>(items: T[], page: { nextPageToken: string | null }): Listed<T> {
-  return { items, next: page.nextPageToken };
+/** Pages through a route whose answers hold their items under `key`. */
+export function pagesOf<Key extends string, P extends PageOf<Key>>(
+  key: Key,
+  ask: (pageToken: string) => Promise<P>,
+): Pager<P[Key][number]> {
+  return async (pageToken) => {
+    const page = await ask(pageToken);
+    return { items: page[key], next: page.nextPageToken };
+  };
 }
 
 export async function everything<T>(pager: Pager<T>): Promise<T[]> {

@@ -15,7 +15,7 @@ export function useSettled(text: string): string {
 }
 
 /** The address's `q` follows the text, and the text a link that changes `q`. */
-export function useQ() {
+export function useSearchText() {
   const [{ q = "" }, setQuery] = useQuery();
   const [text, type] = useState(q);
   const settled = useSettled(text);

@@ -95,10 +95,11 @@ export function Setting(props: { title: string; text?: string; children?: Compon
   );
 }
 
-export function Facts({ facts }: { facts: Record<string, ComponentChildren> }) {
+/** Names and their values. A row with no value is left out. */
+export function Details({ rows }: { rows: Record<string, ComponentChildren> }) {
   return (
     <dl class="facts">
-      {Object.entries(facts).map(
+      {Object.entries(rows).map(
         ([name, value]) =>
           value && (
             <div key={name}>

@@ -16,3 +16,14 @@ export function Sentence({ text }: { text?: string | null }) {
     );
   });
 }
+
+export function Explained({ error, remedy }: { error: string; remedy?: string | null }) {
+  return (
+    <>
+      {error}{" "}
+      <span class="muted">
+        <Sentence text={remedy} />
+      </span>
+    </>
+  );
+}

@@ -6,7 +6,7 @@ import type { Failure } from "../api/http";
 import type { Pages } from "../state/pages";
 import type { Resource } from "../state/resource";
 import { Button } from "./buttons";
-import { Sentence } from "./sentence";
+import { Explained } from "./sentence";
 
 export function Empty(props: { icon: LucideIcon; title: string; children?: ComponentChildren }) {
   return (
@@ -38,10 +38,7 @@ export function Problem({ failure, retry }: ProblemProps) {
     <div class="notice bad" role="alert">
       <CircleAlert />
       <p class="grow">
-        {failure.message}{" "}
-        <span class="muted">
-          <Sentence text={failure.remedy} />
-        </span>
+        <Explained error={failure.message} remedy={failure.remedy} />
       </p>
       {retry && <Button onClick={retry}>Try again</Button>}
     </div>

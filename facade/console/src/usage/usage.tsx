@@ -15,9 +15,7 @@ import { ByDay, DAY_MS, type Measure, Ranking } from "./charts";
 import { PauseSwitch } from "./pause";
 
 const RANGES = ["7", "30", "90"].map((days) => [days, `${days} days`] as const);
-const MEASURES: Record<string, Measure | undefined> = {
-  cost: { of: (totals) => totals.cost ?? 0, words: dollars },
-};
+const COST: Measure = { of: (totals) => totals.cost ?? 0, words: dollars };
 const TOKENS: Measure = { of: tokensOf, words: count };
 
 export function Usage() {
@@ -54,7 +52,7 @@ export function Usage() {
         />
       </div>
       <Loaded from={usage}>
-        {(found) => <Spent usage={found} measure={MEASURES[measure] ?? TOKENS} />}
+        {(found) => <Spent usage={found} measure={measure === "cost" ? COST : TOKENS} />}
       </Loaded>
       <Budgets />
     </Page>

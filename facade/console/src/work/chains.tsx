@@ -5,7 +5,7 @@ import { call, read } from "../api/http";
 import type { Job } from "../api/schema";
 import { jobPath } from "../paths";
 import { named } from "../state/fleet";
-import { everything, listed, usePages } from "../state/pages";
+import { everything, pagesOf, usePages } from "../state/pages";
 import { useResource } from "../state/resource";
 import { agentName, Badge, Time } from "../ui/marks";
 import { Empty, Loaded, Paged } from "../ui/states";
@@ -18,10 +18,7 @@ const CHANGES = { on: /^job\./ };
 export function Handoffs() {
   const jobs = usePages(
     [],
-    async (pageToken) => {
-      const page = await read("jobs", { chained: true, limit: 100, pageToken });
-      return listed(page.jobs, page);
-    },
+    pagesOf("jobs", (pageToken) => read("jobs", { chained: true, limit: 100, pageToken })),
     CHANGES,
   );
   const empty = (
@@ -46,10 +43,9 @@ export function Handoffs() {
 
 export function ChainTree({ id, current }: { id: string; current: string }) {
   async function load() {
-    const jobs = await everything(async (pageToken) => {
-      const page = await read("jobs", { chainId: id, limit: 200, pageToken });
-      return listed(page.jobs, page);
-    });
+    const jobs = await everything(
+      pagesOf("jobs", (pageToken) => read("jobs", { chainId: id, limit: 200, pageToken })),
+    );
     // A chain may begin with an ordinary job, which is not listed with it.
     if (jobs.some((job) => job.jobId === id)) return jobs;
     return [...jobs, (await call("GET /api/runtime/jobs/{jobId}", { jobId: id })).job];

@@ -5,7 +5,7 @@ import { named } from "../state/fleet";
 import { useResource } from "../state/resource";
 import { Markdown } from "../ui/markdown";
 import { AgentLink, Badge } from "../ui/marks";
-import { Facts, Page, Section } from "../ui/page";
+import { Details, Page, Section } from "../ui/page";
 import { Sentence } from "../ui/sentence";
 import { Loaded, Problem } from "../ui/states";
 import { ChainTree } from "./chains";
@@ -24,8 +24,8 @@ export function JobPage({ jobId }: { jobId: string }) {
           <>
             {job.error && job.state !== "done" && <Problem failure={{ message: job.error }} />}
             {job.state === "unknown" && <p class="notice warn">{MAY_HAVE_ACTED}</p>}
-            <Facts
-              facts={{
+            <Details
+              rows={{
                 State: (
                   <>
                     <Badge state={job.state} /> <Sentence text={job.reason} />

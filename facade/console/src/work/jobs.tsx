@@ -4,7 +4,7 @@ import type { Job } from "../api/schema";
 import { capital, oneLine } from "../format";
 import { jobPath, useQuery } from "../paths";
 import { can } from "../state/link";
-import { listed, usePages } from "../state/pages";
+import { pagesOf, usePages } from "../state/pages";
 import { agentOptions } from "../ui/agents";
 import { Button } from "../ui/buttons";
 import { Select } from "../ui/form";
@@ -22,10 +22,9 @@ export function Jobs() {
   const [{ agent = "", state = "" }, setQuery] = useQuery();
   const jobs = usePages(
     [agent, state],
-    async (pageToken) => {
-      const page = await read("jobs", { agentId: agent, state: state as Job["state"], pageToken });
-      return listed(page.jobs, page);
-    },
+    pagesOf("jobs", (pageToken) =>
+      read("jobs", { agentId: agent, state: state as Job["state"], pageToken }),
+    ),
     JOB_CHANGES,
   );
   const empty = (

@@ -5,13 +5,13 @@ import type { Schedule } from "../api/schema";
 import { duration, moment } from "../format";
 import { jobPath } from "../paths";
 import { can } from "../state/link";
-import { listed, usePages } from "../state/pages";
+import { pagesOf, usePages } from "../state/pages";
 import { useResource } from "../state/resource";
 import { Button } from "../ui/buttons";
 import { confirm, openDialog } from "../ui/dialog";
 import { AgentLink, Badge } from "../ui/marks";
 import { Menu } from "../ui/menu";
-import { Facts, Page, Section } from "../ui/page";
+import { Details, Page, Section } from "../ui/page";
 import { Empty, Loaded, Paged } from "../ui/states";
 import { NextTimes, OVERLAPS, ScheduleForm } from "./schedule-form";
 import { Enabled, SCHEDULE_CHANGES, titleOf } from "./schedules";
@@ -30,8 +30,8 @@ export function SchedulePage({ id }: { id: string }) {
       <Loaded from={found}>
         {(schedule) => (
           <>
-            <Facts
-              facts={{
+            <Details
+              rows={{
                 When: schedule.description,
                 Next: schedule.enabled && schedule.nextTimes[0] && (
                   <NextTimes times={schedule.nextTimes} />
@@ -90,10 +90,9 @@ function Actions({ schedule }: { schedule: Schedule }) {
 function Slots({ id, counts }: { id: string; counts: Schedule["slots"] }) {
   const slots = usePages(
     [id],
-    async (pageToken) => {
-      const page = await call("GET /api/runtime/schedules/{id}/slots", { id, pageToken });
-      return listed(page.slots, page);
-    },
+    pagesOf("slots", (pageToken) =>
+      call("GET /api/runtime/schedules/{id}/slots", { id, pageToken }),
+    ),
     { on: (event) => event.type === "slot.recorded" && event.scheduleId === id },
   );
   const tally = Object.entries(counts ?? {}).filter(([, count]) => count);

@@ -4,7 +4,7 @@ import type { Schedule } from "../api/schema";
 import { oneLine } from "../format";
 import { schedulePath } from "../paths";
 import { can } from "../state/link";
-import { listed, usePages } from "../state/pages";
+import { pagesOf, usePages } from "../state/pages";
 import { Switch } from "../ui/form";
 import { agentName, Badge, Time } from "../ui/marks";
 import { Empty, Paged } from "../ui/states";
@@ -29,10 +29,7 @@ export function titleOf(schedule: Schedule): string {
 export function ScheduleList({ agent }: { agent?: string }) {
   const schedules = usePages(
     [agent],
-    async (pageToken) => {
-      const page = await read("schedules", { agentId: agent, pageToken });
-      return listed(page.schedules, page);
-    },
+    pagesOf("schedules", (pageToken) => read("schedules", { agentId: agent, pageToken })),
     SCHEDULE_CHANGES,
   );
   const empty = (

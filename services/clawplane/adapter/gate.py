@@ -47,7 +47,7 @@ class Gate:
         self._turn = asyncio.Lock()
 
     async def load(self) -> None:
-        self.pause, budgets = await self._run(store.gate)
+        self.pause, budgets = await self._run(store.pause_and_budgets)
         self._budgets = {(budget.scope, budget.period): budget for budget in budgets}
         self._unpriced = self._unpriced_on_disk = await self._run(store.unpriced)
         self._derive()

@@ -1,12 +1,15 @@
-"""adapter.db: the trash, the pause and budgets, and the tables of other modules."""
+"""adapter.db. The queries for attachments and for direct runtimes are in their own modules."""
 
 import sqlite3
+from collections.abc import Callable
+from typing import NamedTuple
 
 import msgspec
 
 from clawplane.core import openclaw
 from clawplane.core.openclaw import Json
 from clawplane.v1.budget_pb2 import Budget, Pause
+from clawplane.v1.wiring_pb2 import Wiring
 
 FILE_NAME = "adapter.db"
 
@@ -87,7 +90,14 @@ class Record(openclaw.Shape):
         return self.settle_at is None
 
 
-def save(db: sqlite3.Connection, record: Record) -> None:
+class Home(NamedTuple):
+    """The worker that holds a workspace."""
+
+    worker_id: str
+    worker_name: str
+
+
+def save_record(db: sqlite3.Connection, record: Record) -> None:
     keys = (record.id, record.profile, record.agent_id, record.at, record.settle_at)
     db.execute(
         "INSERT OR REPLACE INTO trash VALUES (?, ?, ?, ?, ?, ?)",
@@ -95,7 +105,7 @@ def save(db: sqlite3.Connection, record: Record) -> None:
     )
 
 
-def forget(db: sqlite3.Connection, record: Record) -> None:
+def remove_record(db: sqlite3.Connection, record: Record) -> None:
     db.execute("DELETE FROM trash WHERE id = ?", (record.id,))
 
 
@@ -109,7 +119,7 @@ def records(db: sqlite3.Connection, profile: str = "", agent_id: str = "") -> li
     return [msgspec.json.decode(data, type=Record) for (data,) in rows]
 
 
-def due(db: sqlite3.Connection, now: int) -> list[Record]:
+def records_due(db: sqlite3.Connection, now: int) -> list[Record]:
     rows = db.execute("SELECT record FROM trash WHERE settle_at <= ?", (now,))
     return [msgspec.json.decode(data, type=Record) for (data,) in rows]
 
@@ -119,7 +129,7 @@ def deletions(db: sqlite3.Connection) -> dict[str, int]:
     return {f"{profile}/{agent_id.lower()}": at for profile, agent_id, at in rows}
 
 
-def gate(db: sqlite3.Connection) -> tuple[Pause | None, list[Budget]]:
+def pause_and_budgets(db: sqlite3.Connection) -> tuple[Pause | None, list[Budget]]:
     pause = db.execute("SELECT record FROM pause").fetchone()
     budgets = [Budget.FromString(data) for (data,) in db.execute("SELECT record FROM budgets")]
     return pause and Pause.FromString(pause[0]), budgets
@@ -148,3 +158,43 @@ def save_budgets(db: sqlite3.Connection, budgets: list[Budget]) -> None:
 def remove_budgets(db: sqlite3.Connection, budgets: list[Budget]) -> None:
     keys = [(budget.scope, budget.period) for budget in budgets]
     db.executemany("DELETE FROM budgets WHERE scope = ? AND period = ?", keys)
+
+
+def wirings(db: sqlite3.Connection) -> dict[str, Wiring]:
+    rows = db.execute("SELECT scope, record FROM wirings")
+    return {scope: Wiring.FromString(record) for scope, record in rows}
+
+
+def edit_wiring(
+    db: sqlite3.Connection, scope: str, change: Callable[[Wiring | None], Wiring]
+) -> Wiring:
+    row = db.execute("SELECT record FROM wirings WHERE scope = ?", (scope,)).fetchone()
+    wiring = change(row and Wiring.FromString(row[0]))
+    db.execute("REPLACE INTO wirings VALUES (?, ?)", (scope, wiring.SerializeToString()))
+    return wiring
+
+
+def capture_cursor(db: sqlite3.Connection) -> int | None:
+    row = db.execute("SELECT cursor FROM captured").fetchone()
+    return row[0] if row else None
+
+
+def save_capture_cursor(db: sqlite3.Connection, cursor: int | None) -> None:
+    db.execute("DELETE FROM captured")
+    if cursor is not None:
+        db.execute("INSERT INTO captured VALUES (?)", (cursor,))
+
+
+def homes(db: sqlite3.Connection) -> dict[str, Home]:
+    """By workspace."""
+    rows = db.execute("SELECT name, worker_id, worker FROM workspaces")
+    return {workspace: Home(id_, name) for workspace, id_, name in rows}
+
+
+def save_home(db: sqlite3.Connection, workspace: str, home: Home) -> None:
+    db.execute("REPLACE INTO workspaces VALUES (?, ?, ?)", (workspace, *home))
+
+
+def remove_homes(db: sqlite3.Connection, worker_id: str) -> int:
+    """Returns how many workspaces the worker held."""
+    return db.execute("DELETE FROM workspaces WHERE worker_id = ?", (worker_id,)).rowcount

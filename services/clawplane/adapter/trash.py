@@ -70,7 +70,7 @@ class Trash:
                 names = {job.get("name") for job in record.jobs}
                 record.jobs += [job for job in earlier.jobs if job.get("name") not in names]
                 record.id, record.moves = earlier.id, earlier.moves
-        await self._run(store.save, record)
+        await self._run(store.save_record, record)
         return record
 
     async def save_sessions(self, runtime: Runtime, roster: Roster, record: Record) -> None:
@@ -93,7 +93,7 @@ class Trash:
     async def settle_forever(self, runtimes: Runtimes, unit: float) -> None:
         while True:
             await asyncio.sleep(_SETTLE_EVERY_SECONDS * unit)
-            for record in await self._run(store.due, now_ms()):
+            for record in await self._run(store.records_due, now_ms()):
                 try:
                     runtime = runtimes.get(record.profile)
                     async with runtime.all_or_nothing():
@@ -109,7 +109,7 @@ class Trash:
         return moved
 
     async def forget(self, record: Record) -> None:
-        await self._run(store.forget, record)
+        await self._run(store.remove_record, record)
         self._changes.fire()
 
     async def _finish(self, runtime: Runtime, roster: Roster, record: Record) -> None:
@@ -123,7 +123,7 @@ class Trash:
         with suppress(RuntimeRefused, Unsupported):
             await approvals_file.edit(runtime, record.agent_id, lambda _: None)
         record.settle_at = None
-        await self._run(store.save, record)
+        await self._run(store.save_record, record)
         self._changes.fire()
 
     async def _move_aside(self, record: Record, planned: list[Move]) -> None:
@@ -131,7 +131,7 @@ class Trash:
         record.moves = sorted(
             {*record.moves, *((str(source), str(target)) for source, target in moves)}
         )
-        await self._run(store.save, record)
+        await self._run(store.save_record, record)
         await disk.move(moves)
 
 

@@ -11,6 +11,7 @@ from clawplane.adapter.managed import context
 from clawplane.adapter.managed.config import Definition, ManagedConfig
 from clawplane.adapter.managed.sandbox import Sandbox
 from clawplane.adapter.managed.workers import Worker, Workers
+from clawplane.adapter.store import Home
 from clawplane.core.callers import SYSTEM
 from clawplane.core.clock import now_ms, to_timestamp
 from clawplane.core.errors import NotFound, PlaneError, ServiceUnavailable
@@ -131,8 +132,8 @@ class Sandboxes:
         clock = asyncio.get_running_loop().time
         seen_at = clock()
         while True:
-            changed, home = self._changed.next(), self._workers.places.get(sandbox.name)
-            workers = [w for w in self._workers.fit if not home or w.id == home[0]]
+            changed, home = self._changed.next(), self._workers.homes.get(sandbox.name)
+            workers = [w for w in self._workers.fit if not home or w.id == home.worker_id]
             roomiest = max(workers, key=self._room_on, default=None)
             if roomiest and self._room_on(roomiest) > 0:
                 sandbox.worker = roomiest
@@ -153,12 +154,13 @@ class Sandboxes:
         return sorted((s for s in self._up.values() if not s.run_ids), key=lambda s: s.used_at)
 
 
-def _away(home: tuple[str, str] | None) -> PlaneError:
+def _away(home: Home | None) -> PlaneError:
     if home is None:
         return ServiceUnavailable("No worker is ready.")
     return ServiceUnavailable(
-        f"Its workspace is on the worker {home[1]}, which is not ready.",
-        remedy=f"Start that, or give its workspaces up with `clawplane worker forget {home[0]}`.",
+        f"Its workspace is on the worker {home.worker_name}, which is not ready.",
+        remedy="Start that, or give its workspaces up with"
+        f" `clawplane worker forget {home.worker_id}`.",
     )
 
 

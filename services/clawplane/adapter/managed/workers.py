@@ -7,7 +7,9 @@ from collections.abc import AsyncGenerator, AsyncIterator, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
+from clawplane.adapter import store
 from clawplane.adapter.managed.tunnel import Tunnel
+from clawplane.adapter.store import Home
 from clawplane.core.database import Database
 from clawplane.core.errors import (
     Conflict,
@@ -37,24 +39,22 @@ class Worker:
 class Workers:
     def __init__(self, database: Database, group: asyncio.TaskGroup, changed: Pulse) -> None:
         self.connected: dict[str, Worker] = {}
-        # The id and the name of each workspace's worker.
-        self.places: dict[str, tuple[str, str]] = {}
+        self.homes: dict[str, Home] = {}  # by workspace
         self._run = database.run
         self._group = group
         self._changed = changed
         self._awaited: dict[str, Tunnel] = {}
 
     async def load(self) -> None:
-        rows = await self._run(lambda db: db.execute("SELECT * FROM workspaces").fetchall())
-        self.places = {name: (id_, worker) for name, id_, worker in rows}
+        self.homes = await self._run(store.homes)
 
     @property
     def fit(self) -> list[Worker]:
         return [worker for worker in self.connected.values() if not worker.report.worker.error]
 
     def describe(self) -> list[pb.Worker]:
-        held = Counter(id_ for id_, _ in self.places.values())
-        found = {id_: pb.Worker(id=id_, name=name) for id_, name in self.places.values()}
+        held = Counter(home.worker_id for home in self.homes.values())
+        found = {id_: pb.Worker(id=id_, name=name) for id_, name in self.homes.values()}
         for id_, worker in self.connected.items():
             found[id_] = pb.Worker(connected=True)
             found[id_].MergeFrom(worker.report.worker)
@@ -63,11 +63,10 @@ class Workers:
         return sorted(found.values(), key=lambda worker: (worker.name, worker.id))
 
     async def settle(self, workspace: str, worker: Worker) -> None:
-        if workspace not in self.places:
-            place = worker.id, worker.report.worker.name
-            sql = "REPLACE INTO workspaces VALUES (?, ?, ?)"
-            await self._run(lambda db: db.execute(sql, (workspace, *place)).rowcount)
-            self.places[workspace] = place
+        if workspace not in self.homes:
+            home = Home(worker.id, worker.report.worker.name)
+            await self._run(store.save_home, workspace, home)
+            self.homes[workspace] = home
 
     @contextmanager
     def start(
@@ -96,10 +95,10 @@ class Workers:
         await self._ask(workspace, pb.WorkResponse(set_aside=True))
 
     async def _ask(self, workspace: str, order: pb.WorkResponse) -> bytes:
-        if workspace not in self.places:
+        if (home := self.homes.get(workspace)) is None:
             raise NotFound("There is no such workspace.")
-        if (worker := self.connected.get(self.places[workspace][0])) is None:
-            raise ServiceUnavailable(f"The worker {self.places[workspace][1]} is not connected.")
+        if (worker := self.connected.get(home.worker_id)) is None:
+            raise ServiceUnavailable(f"The worker {home.worker_name} is not connected.")
         order.ticket, order.workspace = secrets.token_urlsafe(), workspace
         outcome = worker.transfers[order.ticket] = asyncio.Future[pb.WorkRequest.Transferred]()
         worker.orders.put_nowait(order)
@@ -117,10 +116,9 @@ class Workers:
     async def forget_worker(self, request: pb.ForgetWorkerRequest) -> pb.ForgetWorkerResponse:
         if request.id in self.connected:
             raise Conflict("That worker is connected.", remedy="Stop it first.")
-        sql = "DELETE FROM workspaces WHERE worker_id = ?"
-        if not (count := await self._run(lambda db: db.execute(sql, (request.id,)).rowcount)):
+        if not (count := await self._run(store.remove_homes, request.id)):
             raise NotFound(f"There is no worker {request.id!r}.", field="id")
-        self.places = {name: place for name, place in self.places.items() if place[0] != request.id}
+        self.homes = {name: h for name, h in self.homes.items() if h.worker_id != request.id}
         self._changed.fire()
         return pb.ForgetWorkerResponse(workspaces=count)
 
@@ -162,10 +160,10 @@ class Workers:
                     changed, worker.report = item.report.worker != worker.report.worker, item.report
                     if changed:
                         self._changed.fire()
-                elif (
-                    waiting := worker.transfers.get(item.transferred.ticket)
-                ) and not waiting.done():
-                    waiting.set_result(item.transferred)
+                else:
+                    waiting = worker.transfers.get(item.transferred.ticket)
+                    if waiting and not waiting.done():
+                        waiting.set_result(item.transferred)
         worker.orders.put_nowait(None)
 
 

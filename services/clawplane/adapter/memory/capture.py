@@ -2,9 +2,9 @@
 
 import asyncio
 import logging
-import sqlite3
 from contextlib import aclosing
 
+from clawplane.adapter import store
 from clawplane.adapter.memory.mcp_client import call_tool
 from clawplane.adapter.memory.wirings import Wirings
 from clawplane.core.backoff import backoff
@@ -55,9 +55,8 @@ class Capture:
 
     async def start_here(self) -> int:
         """Returns the cursor. With none, what came before now is left alone."""
-        rows = await self._run(lambda db: db.execute("SELECT * FROM captured").fetchall())
-        if rows:
-            return int(rows[0][0])
+        if (cursor := await self._run(store.capture_cursor)) is not None:
+            return cursor
         head = (await self._client.call(ListExchangesRequest(), ListExchangesResponse)).through
         await self._keep(head)
         return head
@@ -116,7 +115,7 @@ class Capture:
             if saved.failed:
                 raise (PlaneError if saved.answered else ServiceUnavailable)(saved.text[:300])
             return
-        readers = {} if wiring.share_captures else {"owner": agent, "audience": caller.audience}
+        private = not wiring.share_captures
         facts = [
             Fact(
                 key=f"{run.profile}/{run.run_id}"[-1000:] + f"/{role}",
@@ -125,7 +124,8 @@ class Capture:
                 kind=CAPTURED,
                 thread=f"{run.profile}/{run.session_key}"[:1000],
                 occurred_at=run.started_at,
-                **readers,  # type: ignore[arg-type]
+                owner=agent if private else None,
+                audience=caller.audience if private else None,
             )
             for role, author, text in (("asked", "user", run.message), ("said", agent, run.text))
             if text.strip()
@@ -133,9 +133,4 @@ class Capture:
         await self._client.call(SaveFactsRequest(facts=facts), SaveFactsResponse, caller)
 
     async def _keep(self, cursor: int | None) -> None:
-        def write(db: sqlite3.Connection) -> None:
-            db.execute("DELETE FROM captured")
-            if cursor is not None:
-                db.execute("INSERT INTO captured VALUES (?)", (cursor,))
-
-        await self._run(write)
+        await self._run(store.save_capture_cursor, cursor)

@@ -1,8 +1,8 @@
 """Each agent's wiring: its own over its profile's, each from the config file or else as set."""
 
 import re
-import sqlite3
 
+from clawplane.adapter import store
 from clawplane.adapter.memory.config import MOST_RECALLED, SPACE, MemoryConfig, fault_in
 from clawplane.core.database import Database
 from clawplane.core.errors import Conflict, InvalidArgument, TooLarge
@@ -23,8 +23,7 @@ class Wirings:
         self._stored: dict[str, Wiring] = {}
 
     async def load(self) -> None:
-        rows = await self._run(lambda db: db.execute("SELECT * FROM wirings").fetchall())
-        self._stored = {scope: Wiring.FromString(record) for scope, record in rows}
+        self._stored = await self._run(store.wirings)
 
     def of(self, scope: str) -> Wiring:
         profile = scope.partition("/")[0]
@@ -55,13 +54,9 @@ class Wirings:
         if fault := fault_in(change.may_message):
             raise InvalidArgument(f"mayMessage {fault}", field="mayMessage")
 
-        def write(db: sqlite3.Connection) -> Wiring:
-            row = db.execute("SELECT record FROM wirings WHERE scope = ?", (scope,)).fetchone()
-            wiring = _layered(row and Wiring.FromString(row[0]), change)
-            db.execute("REPLACE INTO wirings VALUES (?, ?)", (scope, wiring.SerializeToString()))
-            return wiring
-
-        self._stored[scope] = await self._run(write)
+        self._stored[scope] = await self._run(
+            store.edit_wiring, scope, lambda old: _layered(old, change)
+        )
         self.changed.fire()
 
     def _set_for(self, scope: str) -> Wiring | None:

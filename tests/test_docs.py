@@ -3,28 +3,52 @@
 import asyncio
 import re
 import sys
+from collections import Counter
+from functools import cache
 from pathlib import Path
 from subprocess import PIPE
+from textwrap import dedent
 
 import pytest
 import yaml
 
 from clawplane.adapter.config import read_config
 from clawplane.adapter.profile import KINDS
+from clawplane.cli.config import checked_config
 from clawplane.core.documents import BODIES
 from clawplane.core.fields import words_of
 from clawplane.facade.routes import ROUTES
 from clawplane.v1.options_pb2 import Role
 
-DOCS = Path(__file__).parents[1] / "docs"
+ROOT = Path(__file__).parents[1]
+PAGES = {file.stem: file for file in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
 
 
 def page(name):
-    return (DOCS / f"{name}.md").read_text("utf-8")
+    return PAGES[name].read_text("utf-8")
+
+
+def blocks(name, language):
+    return list(map(dedent, re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)))
 
 
 def example(name, language):
-    return re.search(rf"```{language}\n(.*?)```", page(name), re.DOTALL)[1]
+    return blocks(name, language)[0]
+
+
+def prose(file):
+    return re.sub(r"```.*?```", "", file.read_text("utf-8"), flags=re.DOTALL)
+
+
+@cache
+def anchors(file):
+    """As GitHub makes them: a heading that comes again gets a number."""
+    found, seen = set(re.findall(r'<a (?:id|name)="(.*?)"', prose(file))), Counter()
+    for heading in re.findall(r"^#+ (.*)", prose(file), re.MULTILINE):
+        slug = re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+        found.add(f"{slug}-{seen[slug]}" if seen[slug] else slug)
+        seen[slug] += 1
+    return found
 
 
 @pytest.mark.parametrize("name", ["grpc", "openai"])
@@ -39,6 +63,24 @@ async def test_the_python_examples(api, name):
     )
 
     assert (await process.communicate())[0].startswith(b'You said: "Hello"')
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        pytest.param(text, id=f"{name}-{number}")
+        for name in PAGES
+        for number, text in enumerate(blocks(name, "toml"), 1)
+    ],
+)
+def test_every_config_example_loads(tmp_path, monkeypatch, text):
+    (tmp_path / "c.toml").write_text(text)
+    for folder in re.findall(r'^dir = "(\./.*?)"', text, re.MULTILINE):
+        (tmp_path / folder).mkdir(parents=True)
+    for variable in re.findall(r"\$\{?(?:env:)?(\w+)", text):
+        monkeypatch.setenv(variable, "1:a")
+
+    assert checked_config(tmp_path / "c.toml").managed.notices == []
 
 
 def test_the_prices_example(tmp_path):
@@ -64,7 +106,7 @@ def test_the_config_example(tmp_path):
 def test_the_memory_example(tmp_path):
     (tmp_path / "c.toml").write_text(example("memory", "toml"))
 
-    wiring = read_config(tmp_path / "c.toml", {}).memory.agents["claude/main"]
+    wiring = read_config(tmp_path / "c.toml", {}).memory.agents["claude-code/main"]
 
     assert (wiring.auto_recall, wiring.auto_capture, wiring.recall_limit) == (True, False, 4)
 
@@ -106,6 +148,19 @@ def test_every_event_type_is_documented():
 
 
 def test_links_lead_somewhere():
-    for file in (*DOCS.glob("*.md"), DOCS.parent / "README.md"):
-        for target in re.findall(r"\]\((?!http[s]?:)([^)#]+)", file.read_text("utf-8")):
-            assert (file.parent / target).exists(), (file.name, target)
+    broken = []
+    for file in PAGES.values():
+        for link in re.findall(r"\]\((?!https?:)([^)]+)\)", prose(file)):
+            path, _, anchor = link.partition("#")
+            target = file.parent / path if path else file
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append((file.name, link))
+
+    assert broken == []
+
+
+def test_the_files_that_a_contributor_is_sent_to_exist():
+    roots = [ROOT / folder for folder in ("", "services/clawplane", "facade/console/src")]
+    named = re.findall(r"`(\w[\w/]*/[\w.]+\.(?:py|tsx?|proto))`", page("development"))
+
+    assert [name for name in named if not any((root / name).exists() for root in roots)] == []

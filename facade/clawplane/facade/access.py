@@ -2,15 +2,17 @@
 
 import hmac
 import ipaddress
+import time
 from collections.abc import Collection, Mapping
 from urllib.parse import urlsplit
 
-from starlette.requests import cookie_parser
+from starlette.requests import Request, cookie_parser
 
 from clawplane.core.callers import digest_of
 from clawplane.core.errors import Forbidden, Unauthenticated
 from clawplane.core.server import parse_bearer
 from clawplane.facade.attempts import Attempts
+from clawplane.facade.requests import address_of
 from clawplane.facade.tokens import Grant, Tokens
 
 SESSION_COOKIE = "clawplane_session"
@@ -28,6 +30,9 @@ class Access:
         self._key = key.encode()
         self._hosts = {_hostname(host) for host in hosts}
         self._attempts = Attempts()
+
+    def by_request(self, request: Request) -> Grant:
+        return self.by_headers(request.headers, address_of(request), time.time())
 
     def by_token(self, token: str, address: str, now: float) -> Grant:
         if not token:

@@ -1,7 +1,6 @@
 """The FastAPI app: the route table behind the access checks, and the few routes that are no RPC."""
 
 import asyncio
-import time
 from functools import cache, partial
 from itertools import groupby
 from typing import Any
@@ -17,17 +16,16 @@ from clawplane.core import codec
 from clawplane.core.chats import WEBHOOK_PATH
 from clawplane.core.errors import ServiceUnavailable
 from clawplane.core.rpcs import RPCS
-from clawplane.core.server import as_plane_error
 from clawplane.core.sign_in import CALLBACK_PATH
-from clawplane.facade import callbacks, console, health, openapi, signin, webhooks
+from clawplane.facade import callbacks, console, metrics, openapi, signin, webhooks
 from clawplane.facade.access import Access
-from clawplane.facade.as_runtime import AsRuntime, Endpoint
+from clawplane.facade.as_runtime import AsRuntime
 from clawplane.facade.door import LONG_SECONDS, Door, admit
 from clawplane.facade.hub import Hub
 from clawplane.facade.lobu.routes import Lobu
 from clawplane.facade.mcp.endpoint import Mcp
-from clawplane.facade.requests import address_of, query_of, read_request, while_connected
-from clawplane.facade.responses import HEADERS, error_response, json_response
+from clawplane.facade.requests import query_of, read_request, while_connected
+from clawplane.facade.responses import HEADERS, Endpoint, json_response, reporting
 from clawplane.facade.routes import ROUTES, STREAM_PATH, Envelope, Route
 from clawplane.facade.sse import EventStream, read_cursor
 from clawplane.facade.tokens import Grant, Tokens
@@ -48,7 +46,7 @@ def create_app(
     endpoints = _Endpoints(door, hub, access, tokens)
 
     def add(verb: str, path: str, endpoint: Endpoint) -> None:
-        app.router.add_route(path, _reporting(endpoint), [verb])  # type: ignore[arg-type]
+        app.router.add_route(path, reporting(endpoint), [verb])  # type: ignore[arg-type]
 
     for (verb, path), routes in groupby(ROUTES, lambda route: (route.verb, route.path)):
         add(verb, path, partial(endpoints.forward, list(routes)))
@@ -87,7 +85,7 @@ class _Endpoints:
         route = next(
             r for r in routes if not r.when or not query_of(request).keys().isdisjoint(r.when)
         )
-        admit(route.rpc, grant := self._grant(request))
+        admit(route.rpc, grant := self._access.by_request(request))
         if not (route.cached and self._hub.subscribed):
             return await self._call(route, request, grant)
         key, head = (request.scope["path"], request.scope["query_string"]), self._hub.ring.head
@@ -100,7 +98,7 @@ class _Endpoints:
         return response
 
     async def stream(self, request: Request) -> ASGIApp:
-        admit(RPCS[StreamEventsRequest], grant := self._grant(request))
+        admit(RPCS[StreamEventsRequest], grant := self._access.by_request(request))
         if request.method == "HEAD":
             return Response(media_type="text/event-stream")
         query = query_of(request)
@@ -110,12 +108,12 @@ class _Endpoints:
         return EventStream(self._hub, grant, await self._client.call(asked, OpenCursorResponse))
 
     async def openapi(self, request: Request) -> Response:
-        self._grant(request)
+        self._access.by_request(request)
         return json_response(_openapi_document())
 
     async def metrics(self, request: Request) -> Response:
-        self._grant(request).caller.require(ROLE_VIEWER, "Reading the metrics")
-        return Response(await health.exposition(self._client), 200, HEADERS, health.MEDIA_TYPE)
+        self._access.by_request(request).caller.require(ROLE_VIEWER, "Reading the metrics")
+        return Response(await metrics.exposition(self._client), 200, HEADERS, metrics.MEDIA_TYPE)
 
     async def ready(self, request: Request) -> Response:
         """Ready means that our services answer. Runs go on without memory, chats or a runtime."""
@@ -134,9 +132,6 @@ class _Endpoints:
             raise ServiceUnavailable("The services have not found each other yet.")
         return json_response({"ok": True})
 
-    def _grant(self, request: Request) -> Grant:
-        return self._access.by_headers(request.headers, address_of(request), time.time())
-
     async def _call(self, route: Route, request: Request, grant: Grant) -> Response:
         rpc = route.rpc
         call = self._door.call(rpc, (await read_request(request, route)).SerializeToString(), grant)
@@ -146,18 +141,6 @@ class _Endpoints:
         if route.envelope is Envelope.FILE:
             return Response(answer.content, headers=HEADERS, media_type=answer.content_type)
         return json_response(route.envelope.wrap(answer))
-
-
-def _reporting(endpoint: Endpoint) -> Endpoint:
-    async def report(request: Request) -> ASGIApp:
-        try:
-            return await endpoint(request)
-        except Exception as error:
-            return error_response(
-                as_plane_error(error, f"{request.method} {request.scope['path']!r}")
-            )
-
-    return report
 
 
 @cache

@@ -2,9 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Iterable
 from contextlib import aclosing, suppress
-from functools import partial
 
 from starlette.requests import Request
 from starlette.responses import Response
@@ -12,23 +11,19 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from clawplane.core.client import Client, all_pages
 from clawplane.core.errors import Forbidden, InvalidArgument, NotFound, PlaneError
-from clawplane.core.server import as_plane_error
 from clawplane.core.tasks import background, to_the_end
 from clawplane.core.version import version
-from clawplane.facade import openai
+from clawplane.facade import openai, sse
 from clawplane.facade.access import Access
 from clawplane.facade.conversations import Conversations, NoAnswer
 from clawplane.facade.requests import address_of, read_body, while_connected
-from clawplane.facade.responses import json_response, status_of
-from clawplane.facade.sse import HEARTBEAT, STREAM_HEADERS
+from clawplane.facade.responses import Endpoint, json_response, reporting, status_of
 from clawplane.facade.tokens import Grant
 from clawplane.v1.agent_pb2 import Agent, ListAgentsRequest, ListAgentsResponse
+from clawplane.v1.event_pb2 import Event
 from clawplane.v1.options_pb2 import ROLE_AGENT, ROLE_CHAT, ROLE_OPERATOR
 from clawplane.v1.run_pb2 import AbortRunRequest, Run
 from clawplane.v1.status_pb2 import GetSummaryRequest, GetSummaryResponse
-
-Endpoint = Callable[[Request], Awaitable[ASGIApp]]
-Write = Callable[[bytes], Awaitable[None]]
 
 # Claw3D sends no header, so a chat token may stand in front of the path.
 _PREFIXES = ("", "/t/{token}")
@@ -50,8 +45,9 @@ class AsRuntime:
             ("GET", "/v1/models/{model:path}", self._model),
             ("POST", "/v1/chat/completions", self._complete),
         )
+        # A fault is logged under the route's name, as its path may hold a token.
         return [
-            (verb, prefix + path, partial(_reporting, f"{verb} {path}", endpoint))
+            (verb, prefix + path, reporting(endpoint, _error_response, f"{verb} {path}"))
             for prefix in _PREFIXES
             for verb, path, endpoint in table
         ]
@@ -84,17 +80,15 @@ class AsRuntime:
             grant.caller.require(ROLE_OPERATOR, "Chatting")
         asked = openai.Request.read(await read_body(request, "request"))
         said, agent = asked.conversation(), await self._agent(asked.role or asked.model or "")
-        name, key = (
-            asked.session_id or asked.conversation_id,
-            request.headers.get("idempotency-key"),
-        )
-        run = await self._conversations.send(grant, agent, said, name or "", key or "")
+        name = asked.session_id or asked.conversation_id or ""
+        key = request.headers.get("idempotency-key", "")
+        run = await self._conversations.send(grant, agent, said, name, key)
         answer = _Answer(self._conversations, grant, asked, run, _address_of(agent), bool(key))
         return answer.stream if asked.stream else await answer.whole(request.receive)
 
     def _grant(self, request: Request) -> Grant:
         if not (token := request.path_params.get("token")):
-            grant = self._access.by_headers(request.headers, address_of(request), time.time())
+            grant = self._access.by_request(request)
             if grant.caller.role == ROLE_AGENT:
                 raise Forbidden("An agent's token opens only /mcp.")
             return grant
@@ -151,24 +145,21 @@ class _Answer:
         return json_response(self._completion.whole(await self._follow(receive, None)))
 
     async def stream(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def write(data: bytes) -> None:
-            await send({"type": "http.response.body", "body": data, "more_body": True})
-
         async def beat() -> None:  # an approval can take half an hour
             while True:
                 await asyncio.sleep(_HEARTBEAT_SECONDS)
-                await write(HEARTBEAT)
+                await write(sse.HEARTBEAT)
 
-        await send({"type": "http.response.start", "status": 200, "headers": STREAM_HEADERS})
+        write = await sse.begin(send)
         await write(self._completion.opening())
         try:
             async with background(beat()):
                 last = self._completion.closing(await self._follow(receive, write), self._asked)
         except PlaneError as error:
             last = openai.event(openai.error_body(error, _status_of(error)))
-        await send({"type": "http.response.body", "body": last})
+        await sse.end(send, last)
 
-    async def _follow(self, receive: Receive, write: Write | None) -> Run:
+    async def _follow(self, receive: Receive, write: sse.Write | None) -> Run:
         try:
             async with background(self._grant.fail_when_revoked()):
                 return await while_connected(receive, self._watch(write))
@@ -179,27 +170,25 @@ class _Answer:
                 await to_the_end(self._conversations.abort(self._grant, self._run))
             raise
 
-    async def _watch(self, write: Write | None) -> Run:
-        grow = self._completion.growth
+    async def _watch(self, write: sse.Write | None) -> Run:
         async with aclosing(self._conversations.follow(self._run.profile, self._run.run_id)) as run:
             async for response in run:
-                for heard in (event.gateway_event for event in response.events if write):
-                    piece = grow("reasoning_content", heard.thinking) + grow("content", heard.reply)
-                    if piece and write:
-                        await write(piece)
+                if write:
+                    await self._write_growth(write, response.events)
         return response.run
 
+    async def _write_growth(self, write: sse.Write, events: Iterable[Event]) -> None:
+        grow = self._completion.growth
+        for heard in (event.gateway_event for event in events):
+            if piece := grow("reasoning_content", heard.thinking) + grow("content", heard.reply):
+                await write(piece)
 
-async def _reporting(name: str, endpoint: Endpoint, request: Request) -> ASGIApp:
-    """A fault is logged under the route's name, as its path may hold a token."""
-    try:
-        return await endpoint(request)
-    except Exception as raised:
-        error = as_plane_error(raised, name)
-        status = _status_of(error)
-        # OpenAI's libraries would send the message again after any 5xx.
-        headers = None if status == 503 else {"x-should-retry": "false"}
-        return json_response(openai.error_body(error, status), status, headers)
+
+def _error_response(error: PlaneError) -> Response:
+    status = _status_of(error)
+    # OpenAI's libraries would send the message again after any 5xx.
+    headers = None if status == 503 else {"x-should-retry": "false"}
+    return json_response(openai.error_body(error, status), status, headers)
 
 
 def _status_of(error: PlaneError) -> int:

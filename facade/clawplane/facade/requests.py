@@ -11,6 +11,7 @@ from starlette.types import Receive
 from clawplane.core import codec
 from clawplane.core.errors import InvalidArgument, ServiceUnavailable, TooLarge
 from clawplane.core.rpcs import MAX_REQUEST_BYTES
+from clawplane.core.server import parse_bearer
 from clawplane.core.tasks import background
 from clawplane.facade.routes import QUERY_ALIASES, Route
 
@@ -19,6 +20,15 @@ T = TypeVar("T")
 
 def address_of(request: Request) -> str:
     return str((request.scope.get("client") or [""])[0])
+
+
+def bearer_of(request: Request) -> str:
+    return parse_bearer(request.headers.get("authorization", ""))
+
+
+def is_secure(request: Request) -> bool:
+    """Whether the proxy in front of us was reached over TLS."""
+    return request.headers.get("x-forwarded-proto", "").startswith("https")
 
 
 def query_of(request: Request) -> dict[str, str]:

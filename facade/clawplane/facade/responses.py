@@ -1,13 +1,18 @@
 """JSON answers, and the one place where an error becomes an HTTP status."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 
 import msgspec
 from grpc import StatusCode
+from starlette.requests import Request
 from starlette.responses import Response
+from starlette.types import ASGIApp
 
 from clawplane.core import codec
 from clawplane.core.errors import GatewayUnavailable, PlaneError
+from clawplane.core.server import as_plane_error
+
+Endpoint = Callable[[Request], Awaitable[ASGIApp]]
 
 HEADERS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
 
@@ -42,3 +47,18 @@ def error_response(error: PlaneError) -> Response:
     if isinstance(error, GatewayUnavailable):
         body["reason"] = "gateway_unavailable"
     return json_response(body, status, {"www-authenticate": "Bearer"} if status == 401 else None)
+
+
+def reporting(
+    endpoint: Endpoint, respond: Callable[[PlaneError], Response] = error_response, name: str = ""
+) -> Endpoint:
+    """Answers a failure with `respond`. A fault is logged under `name`, or else under its path."""
+
+    async def report(request: Request) -> ASGIApp:
+        try:
+            return await endpoint(request)
+        except Exception as error:
+            operation = name or f"{request.method} {request.scope['path']!r}"
+            return respond(as_plane_error(error, operation))
+
+    return report

@@ -1,6 +1,6 @@
 """The HTTP API. Each route is one RPC, whose proto says what it takes and who may call it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Any
 
@@ -91,6 +91,10 @@ def _intent(name: str, request: type[Message], envelope: Envelope = Envelope.PAY
     return Route("POST", f"/api/intents/{name}", request, envelope)
 
 
+def _switch(name: str, request: type[Message]) -> Route:
+    return replace(_intent(name, request), body_optional=True)
+
+
 def _on_disk(verb: str, path: str, request: type[Message]) -> Route:
     return Route(verb, path, request, Envelope.RESULT, body_name="request")
 
@@ -163,20 +167,8 @@ ROUTES = (
     _intent("schedule-remove", schedule_pb2.RemoveScheduleRequest),
     _read("budgets", budget_pb2.ListBudgetsRequest),
     _intent("budget-set", budget_pb2.SetBudgetRequest),
-    Route(
-        "POST",
-        "/api/intents/fleet-pause",
-        budget_pb2.PauseFleetRequest,
-        Envelope.PAYLOAD,
-        body_optional=True,
-    ),
-    Route(
-        "POST",
-        "/api/intents/fleet-resume",
-        budget_pb2.ResumeFleetRequest,
-        Envelope.PAYLOAD,
-        body_optional=True,
-    ),
+    _switch("fleet-pause", budget_pb2.PauseFleetRequest),
+    _switch("fleet-resume", budget_pb2.ResumeFleetRequest),
     # Memory
     _read("memory", memory_pb2.ListFactsRequest),
     _read("memory/facts/{id}", memory_pb2.GetFactRequest),

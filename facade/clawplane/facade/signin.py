@@ -8,10 +8,9 @@ from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from clawplane.core.errors import PlaneError, Unauthenticated
-from clawplane.core.server import parse_bearer
 from clawplane.facade import console
 from clawplane.facade.access import SESSION_COOKIE, SESSION_SECONDS, Access
-from clawplane.facade.requests import address_of
+from clawplane.facade.requests import address_of, bearer_of, is_secure
 from clawplane.facade.responses import HEADERS, error_response, json_response
 
 PARAMETER = "access_token"
@@ -44,8 +43,7 @@ class SignInLink:
 
 
 async def sign_in(access: Access, request: Request) -> Response:
-    token = parse_bearer(request.headers.get("authorization", ""))
-    return _with_cookie(json_response({"ok": True}), access, request, token)
+    return _with_cookie(json_response({"ok": True}), access, request, bearer_of(request))
 
 
 async def sign_out(request: Request) -> Response:
@@ -71,6 +69,6 @@ def _with_cookie(response: Response, access: Access, request: Request, token: st
         max_age=SESSION_SECONDS,
         httponly=True,
         samesite="lax",
-        secure=request.headers.get("x-forwarded-proto", "").startswith("https"),
+        secure=is_secure(request),
     )
     return response

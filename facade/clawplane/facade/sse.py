@@ -1,7 +1,7 @@
 """One client's event stream: a cursor that writes all that it lacks in one piece."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 
 from starlette.types import Receive, Scope, Send
@@ -15,13 +15,24 @@ from clawplane.facade.requests import while_connected
 from clawplane.facade.tokens import Grant
 from clawplane.v1.log_pb2 import OpenCursorResponse
 
-STREAM_HEADERS = [
+Write = Callable[[bytes], Awaitable[None]]
+
+_HEADERS = [
     (b"content-type", b"text/event-stream; charset=utf-8"),
     (b"cache-control", b"no-cache, no-transform"),
     (b"connection", b"keep-alive"),
     (b"x-accel-buffering", b"no"),
 ]
 HEARTBEAT = b": heartbeat\n\n"
+
+
+async def begin(send: Send) -> Write:
+    await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
+    return lambda data: send({"type": "http.response.body", "body": data, "more_body": True})
+
+
+async def end(send: Send, last: bytes = b"") -> None:
+    await send({"type": "http.response.body", "body": last})
 
 
 def read_cursor(headers: Mapping[str, str], query: Mapping[str, str]) -> int:
@@ -39,14 +50,14 @@ class EventStream:
         self._opened = opened
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await send({"type": "http.response.start", "status": 200, "headers": STREAM_HEADERS})
+        write = await begin(send)
         with suppress(ServiceUnavailable, Unauthenticated):  # the client left, or was revoked
             async with background(self._grant.fail_when_revoked()):
                 with metrics.STREAM_CLIENTS.track_inprogress():
-                    await while_connected(receive, self._write(send))
-        await send({"type": "http.response.body", "body": b""})
+                    await while_connected(receive, self._follow(write))
+        await end(send)
 
-    async def _write(self, send: Send) -> None:
+    async def _follow(self, write: Write) -> None:
         hub, opened = self._hub, self._opened
         wanted, cursor = Filter.of(opened.filter), opened.cursor
         era, heartbeats = hub.era, hub.heartbeats
@@ -55,7 +66,7 @@ class EventStream:
         while era == hub.era:
             if piece:
                 # This waits while the client's socket is full, and holds up nobody else.
-                await send({"type": "http.response.body", "body": piece, "more_body": True})
+                await write(piece)
                 piece = b""
             elif heartbeats != hub.heartbeats:
                 piece, heartbeats = HEARTBEAT, hub.heartbeats

@@ -36,11 +36,9 @@ class Tokens:
 
     def by_digest(self, digest: str) -> Grant | None:
         """Looking up a hash tells nothing of the token, however long it takes."""
-        return (
-            self._admin
-            if digest == self._admin.digest
-            else self._checked(self._by_digest.get(digest))
-        )
+        if digest == self._admin.digest:
+            return self._admin
+        return self._checked(self._by_digest.get(digest))
 
     def by_name(self, name: str) -> Grant | None:
         return self._admin if name == ADMIN.name else self._checked(self._by_name.get(name))

@@ -24,14 +24,12 @@ from clawplane.core.errors import (
     TooManyAttempts,
     Unauthenticated,
 )
-from clawplane.core.server import as_plane_error, parse_bearer
 from clawplane.core.tasks import background
+from clawplane.facade import sse
 from clawplane.facade.access import Access
-from clawplane.facade.as_runtime import Endpoint
 from clawplane.facade.lobu import bodies, events
-from clawplane.facade.requests import address_of, read_body, while_connected
-from clawplane.facade.responses import json_response, status_of
-from clawplane.facade.sse import STREAM_HEADERS
+from clawplane.facade.requests import bearer_of, is_secure, read_body, while_connected
+from clawplane.facade.responses import Endpoint, json_response, reporting, status_of
 from clawplane.facade.tokens import Grant, Tokens
 from clawplane.v1 import approval_pb2, file_pb2, job_pb2, run_pb2, session_pb2
 from clawplane.v1 import channel_pb2 as pb
@@ -51,8 +49,7 @@ class _Visit(NamedTuple):
 
     @property
     def names(self) -> dict[str, str]:
-        session = self.found.session
-        return {"profile": session.agent.partition("/")[0], "session_key": session.session_key}
+        return _names_of(self.found.session)
 
 
 class Lobu:
@@ -73,7 +70,8 @@ class Lobu:
             ("DELETE", "/{key}", self._close),
         )
         return [
-            (verb, _PATH + path, partial(_reporting, endpoint)) for verb, path, endpoint in table
+            (verb, _PATH + path, reporting(endpoint, _error_response))
+            for verb, path, endpoint in table
         ]
 
     async def _create(self, request: Request) -> Response:
@@ -84,26 +82,22 @@ class Lobu:
         )
         session = (await self._client.call(opening, pb.OpenApiSessionResponse)).session
         if asked.model:
-            names = _Visit(grant, pb.GetApiSessionResponse(session=session), False).names
-            change = session_pb2.UpdateSessionRequest(model=asked.model, **names)
+            change = session_pb2.UpdateSessionRequest(model=asked.model, **_names_of(session))
             await self._client.call(change, session_pb2.UpdateSessionResponse, grant.caller)
-        expiry, url = (
-            time.time() + _TOKEN_SECONDS,
-            f"{_origin(request)}{_PATH}/{quote(session.key, safe='')}",
-        )
+        expiry = time.time() + _TOKEN_SECONDS
         token = sealed.seal(
             _TOKEN_START, session.secret + grant.digest, expiry, session.key, grant.caller.name
         )
-        fields = {"agentId": session.key, "token": token, "expiresAt": int(expiry) * 1000}
-        return json_response(
-            {
-                "success": True,
-                **fields,
-                "sseUrl": f"{url}/events",
-                "messagesUrl": f"{url}/messages",
-            },
-            201,
-        )
+        url = f"{_origin(request)}{_PATH}/{quote(session.key, safe='')}"
+        created = {
+            "success": True,
+            "agentId": session.key,
+            "token": token,
+            "expiresAt": int(expiry) * 1000,
+            "sseUrl": f"{url}/events",
+            "messagesUrl": f"{url}/messages",
+        }
+        return json_response(created, 201)
 
     async def _send(self, request: Request) -> Response:
         visit = await self._visit(request, ROLE_OPERATOR)
@@ -126,11 +120,9 @@ class Lobu:
                 (await self._client.call(put, file_pb2.PutAttachmentResponse)).id for put in puts
             ],
         )
-        job_id = (
-            await self._client.call(submit, job_pb2.SubmitJobResponse, visit.grant.caller)
-        ).job_id
+        job = await self._client.call(submit, job_pb2.SubmitJobResponse, visit.grant.caller)
         return json_response(
-            {"success": True, "messageId": message_id, "jobId": job_id, "queued": True}
+            {"success": True, "messageId": message_id, "jobId": job.job_id, "queued": True}
         )
 
     async def _follow(self, request: Request) -> ASGIApp:
@@ -142,9 +134,6 @@ class Lobu:
     async def _stream(
         self, request: Request, visit: _Visit, scope: Scope, receive: Receive, send: Send
     ) -> None:
-        async def write(data: bytes) -> None:
-            await send({"type": "http.response.body", "body": data, "more_body": True})
-
         async def relay() -> None:
             await write(events.frame("connected", agentId=key))
             async with aclosing(events.Translator(self._client, **visit.names).frames()) as frames:
@@ -163,11 +152,11 @@ class Lobu:
         key = visit.found.session.key
         self._streams[key] += 1
         try:
-            await send({"type": "http.response.start", "status": 200, "headers": STREAM_HEADERS})
+            write = await sse.begin(send)
             with suppress(PlaneError):
                 async with background(ping(), visit.grant.fail_when_revoked()):
                     await while_connected(receive, relay())
-            await send({"type": "http.response.body", "body": b""})
+            await sse.end(send)
         finally:
             self._streams -= Counter([key])
 
@@ -197,35 +186,22 @@ class Lobu:
         grant = visit.grant if visit else self._grant(request, ROLE_OPERATOR)
         asked = bodies.convert(await read_body(request, "request"), bodies.Answer)
         query = approval_pb2.ListApprovalsRequest(id=asked.request_id or "-")
-        found = [
-            approval
-            for approval in (
-                await self._client.call(query, approval_pb2.ListApprovalsResponse)
-            ).approvals
-            if visit is None or [approval.profile, approval.session_key] == [*visit.names.values()]
-        ]
+        found = list((await self._client.call(query, approval_pb2.ListApprovalsResponse)).approvals)
+        if visit:
+            own = visit.names["profile"], visit.names["session_key"]
+            found = [one for one in found if (one.profile, one.session_key) == own]
         if not found:
             raise NotFound(f"There is no approval {asked.request_id!r}.")
-        # No runtime grants for a time, so those two allow it once.
-        decision = (
-            approval_pb2.DECISION_DENY
-            if asked.decision == "deny"
-            else approval_pb2.DECISION_ALLOW_ONCE
-        )
-        if (
-            asked.decision == "always"
-            and approval_pb2.DECISION_ALLOW_ALWAYS in found[0].allowed_decisions
-            and not visit
-        ):
-            decision = approval_pb2.DECISION_ALLOW_ALWAYS
         answer = approval_pb2.ResolveApprovalRequest(
-            profile=found[0].profile * (len(found) == 1), id=found[0].id, decision=decision
+            profile=found[0].profile if len(found) == 1 else "",
+            id=found[0].id,
+            decision=_decision_of(asked, found[0], is_narrow=visit is not None),
         )
         await self._client.call(answer, approval_pb2.ResolveApprovalResponse, grant.caller)
         return json_response({"success": True})
 
     def _grant(self, request: Request, role: Role) -> Grant:
-        grant = self._access.by_headers(request.headers, address_of(request), time.time())
+        grant = self._access.by_request(request)
         grant.caller.require(role, "This route")
         return grant
 
@@ -239,7 +215,7 @@ class Lobu:
 
     async def _by_session_token(self, request: Request) -> _Visit | None:
         """It ends with its session, and with the token that made it."""
-        token = parse_bearer(request.headers.get("authorization", ""))
+        token = bearer_of(request)
         if not token.startswith(_TOKEN_START):
             return None
         key, maker, *_ = (*sealed.claims_of(_TOKEN_START, token, time.time()), "", "")
@@ -254,6 +230,22 @@ class Lobu:
         return await self._client.call(pb.GetApiSessionRequest(key=key), pb.GetApiSessionResponse)
 
 
+def _names_of(session: pb.ApiSession) -> dict[str, str]:
+    return {"profile": session.agent.partition("/")[0], "session_key": session.session_key}
+
+
+def _decision_of(
+    asked: bodies.Answer, approval: approval_pb2.Approval, is_narrow: bool
+) -> approval_pb2.Decision:
+    """No runtime grants for a time, so `1h` and `24h` allow it once."""
+    if asked.decision == "deny":
+        return approval_pb2.DECISION_DENY
+    always = approval_pb2.DECISION_ALLOW_ALWAYS
+    if asked.decision == "always" and always in approval.allowed_decisions and not is_narrow:
+        return always
+    return approval_pb2.DECISION_ALLOW_ONCE
+
+
 def _chat_of(asked: bodies.Message, visit: _Visit) -> str:
     if asked.platform == "api":
         return ""
@@ -265,15 +257,10 @@ def _chat_of(asked: bodies.Message, visit: _Visit) -> str:
 
 
 def _origin(request: Request) -> str:
-    secure = request.headers.get("x-forwarded-proto", "").startswith("https")
-    return f"http{'s' * secure}://{request.headers.get('host', '')}"
+    scheme = "https" if is_secure(request) else "http"
+    return f"{scheme}://{request.headers.get('host', '')}"
 
 
-async def _reporting(endpoint: Endpoint, request: Request) -> ASGIApp:
-    try:
-        return await endpoint(request)
-    except Exception as raised:
-        error = as_plane_error(raised, f"{request.method} {request.scope['path']!r}")
-        return json_response(
-            {"success": False, "error": f"{error.message} {error.remedy}".strip()}, status_of(error)
-        )
+def _error_response(error: PlaneError) -> Response:
+    words = f"{error.message} {error.remedy}".strip()
+    return json_response({"success": False, "error": words}, status_of(error))

@@ -10,10 +10,9 @@ from starlette.types import ASGIApp
 from clawplane.core import run_tokens
 from clawplane.core.callers import Caller
 from clawplane.core.client import Client
-from clawplane.core.server import parse_bearer
 from clawplane.facade.access import Access
 from clawplane.facade.mcp.toolbox import Pace, Toolbox
-from clawplane.facade.requests import address_of
+from clawplane.facade.requests import address_of, bearer_of
 from clawplane.v1.options_pb2 import ROLE_AGENT, ROLE_VIEWER
 
 
@@ -41,7 +40,7 @@ class Mcp:
 
     def _caller(self, request: Request) -> Caller:
         """Only by a Bearer token, which no other site can make a browser send."""
-        token, now = parse_bearer(request.headers.get("authorization", "")), time.time()
+        token, now = bearer_of(request), time.time()
         caller = run_tokens.verify(self._key, token, now)
         caller = caller or self._access.by_token(token, address_of(request), now).caller
         if caller.role != ROLE_AGENT:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from google.protobuf.message import Message
+
 from clawplane.core import tools
 from clawplane.core.errors import InvalidArgument, NotFound
 from clawplane.core.openclaw import Json
@@ -31,19 +33,22 @@ async def _save(acting: Acting, asked: tools.SaveKnowledge) -> Json:
 
 
 async def _search(acting: Acting, asked: tools.SearchKnowledge) -> Json:
-    entity, result = str(asked.entity_id), {}
-    filters = {"type": asked.entity_type, "parent": str(asked.parent_id)}
-    filters |= {"q": asked.query, "metadata": asked.metadata_filter or None}  # type: ignore[dict-item]
+    entity = str(asked.entity_id)
+    filters = {
+        "type": asked.entity_type,
+        "parent": str(asked.parent_id),
+        "q": asked.query,
+        "metadata": asked.metadata_filter or None,
+    }
+    result: Json = {}
     if entity:
-        result["entity"] = (await acting.call(entity_pb2.GetEntityRequest, {"entity": entity}))[
-            "entity"
-        ]
+        result["entity"] = (await _get_entity(acting, entity))["entity"]
     elif not any(filters.values()):
         raise InvalidArgument("Give a query or an entity_id.")
     else:
         query = {**filters, "limit": min(asked.limit, 100)}
         found = (await acting.call(entity_pb2.ListEntitiesRequest, query))["entities"]
-        result["matches"] = [{**each, "content": each["content"][:_EXCERPT]} for each in found]
+        result["matches"] = _excerpts(found)
     if asked.include_content and (asked.query or entity):
         wanted = {"q": asked.query, "entity": entity, "minSimilarity": asked.min_similarity or None}
         page = await _facts(acting, wanted, asked.content_limit, _EXCERPT)
@@ -106,7 +111,7 @@ def _shown(fact: Json, length: int | None = None) -> Json:
 
 
 async def _manage_entity(acting: Acting, asked: tools.ManageEntity) -> Any:
-    named, metadata = {"entity": str(asked.entity_id)}, asked.metadata or None
+    name, metadata = str(asked.entity_id), asked.metadata or None
     entity: Json = {
         "type": asked.entity_type,
         "parent": str(asked.parent_id) or None,
@@ -122,9 +127,7 @@ async def _manage_entity(acting: Acting, asked: tools.ManageEntity) -> Any:
     match asked.action:
         case "create" | "update":
             if asked.action == "update":
-                entity["id"] = (await acting.call(entity_pb2.GetEntityRequest, named))["entity"][
-                    "id"
-                ]
+                entity["id"] = (await _get_entity(acting, name))["entity"]["id"]
             else:
                 entity |= {"slug": asked.slug, "onlyNew": True}
             entity |= {"name": asked.name, "content": asked.content or None}
@@ -132,18 +135,15 @@ async def _manage_entity(acting: Acting, asked: tools.ManageEntity) -> Any:
         case "list":
             entity |= {"q": asked.name, "pageToken": str(asked.offset)}
             page = await acting.call(entity_pb2.ListEntitiesRequest, entity)
-            brief = [{**each, "content": each["content"][:_EXCERPT]} for each in page["entities"]]
-            return {"entities": brief, "has_more": bool(page["nextPageToken"])}
+            more = bool(page["nextPageToken"])
+            return {"entities": _excerpts(page["entities"]), "has_more": more}
         case "delete":
-            return {"deleted": True, **await acting.call(entity_pb2.DeleteEntityRequest, named)}
+            return await _delete(acting, entity_pb2.DeleteEntityRequest, {"entity": name})
         case "link" | "update_link":
             return await acting.call(entity_pb2.PutRelationshipRequest, link)
         case "unlink":
-            return {
-                "deleted": True,
-                **await acting.call(entity_pb2.DeleteRelationshipRequest, link),
-            }
-    found = await acting.call(entity_pb2.GetEntityRequest, named)
+            return await _delete(acting, entity_pb2.DeleteRelationshipRequest, link)
+    found = await _get_entity(acting, name)
     if end := {"outbound": "from", "inbound": "to"}.get(asked.direction):
         own = found["entity"]["slug"]
         found["relationships"] = [each for each in found["relationships"] if each[end] == own]
@@ -153,7 +153,7 @@ async def _manage_entity(acting: Acting, asked: tools.ManageEntity) -> Any:
 async def _manage_schema(acting: Acting, asked: tools.ManageEntitySchema) -> Any:
     key = {"sort": asked.schema_type.removesuffix("_type"), "slug": asked.slug}
     if asked.action == "delete":
-        return {"deleted": True, **await acting.call(entity_pb2.DeleteTypeRequest, key)}
+        return await _delete(acting, entity_pb2.DeleteTypeRequest, key)
     listed = (await acting.call(entity_pb2.ListTypesRequest))["types"]
     listed = [kind for kind in listed if kind["sort"] == key["sort"]]
     if asked.action == "list":
@@ -182,6 +182,18 @@ async def _manage_schema(acting: Acting, asked: tools.ManageEntitySchema) -> Any
     }
     kind |= {name: value for name, value in changes.items() if value or value is False}
     return await acting.call(entity_pb2.PutTypeRequest, kind)
+
+
+async def _get_entity(acting: Acting, name: str) -> Any:
+    return await acting.call(entity_pb2.GetEntityRequest, {"entity": name})
+
+
+async def _delete(acting: Acting, kind: type[Message], fields: Json) -> Json:
+    return {"deleted": True, **await acting.call(kind, fields)}
+
+
+def _excerpts(entities: list[Json]) -> list[Json]:
+    return [{**entity, "content": entity["content"][:_EXCERPT]} for entity in entities]
 
 
 HANDLERS: dict[type[tools.Tool], Any] = {

@@ -74,8 +74,7 @@ class _Scrape:
         self._gauge("workers_ready", "Those that can start sandboxes.").set(fit)
         sandboxes = self._gauge("sandboxes", "Those that workers hold.", "state")
         for state, word in words_of(worker_pb2.Sandbox.State.DESCRIPTOR).items():
-            if state:
-                sandboxes.labels(word).set(sum(one.state == state for one in found.sandboxes))
+            sandboxes.labels(word).set(sum(one.state == state for one in found.sandboxes))
 
     async def scheduler(self) -> None:
         counts = await self._call(job_pb2.CountJobsRequest(), job_pb2.CountJobsResponse)

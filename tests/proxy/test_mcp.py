@@ -1,6 +1,7 @@
 import asyncio
 import contextlib
 import json
+import logging
 import re
 import sys
 from pathlib import Path
@@ -142,6 +143,17 @@ async def test_a_channel_signs_in_by_a_device_code(start, fakes):
 
         await until(lambda: api.pages("audit", "entries", action="SignedIn"))
         assert (await way.call("stock", "look")).startswith("Did look {} for the team")
+
+
+async def test_a_device_code_that_expires_is_logged_as_such(start, fakes, monkeypatch, caplog):
+    monkeypatch.setattr("clawplane.proxy.mcp.sign_ins._MOST_DEVICE_SECONDS", 0.1)
+    caplog.set_level(logging.INFO, "clawplane.proxy")
+    async with start(McpServer(oauth=True, device=True)) as api, fakes.inside(api) as way:
+        await way.call("stock", "sign_in")
+
+        (line,) = await until(lambda: [m for m in caplog.messages if "was not finished" in m])
+
+    assert line.endswith("It expired.")
 
 
 async def test_a_client_that_the_operator_has_registered(start, fakes):

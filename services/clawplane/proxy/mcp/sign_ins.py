@@ -157,7 +157,8 @@ class SignIns:
                     await (await self.auth_of(holder, name)).set_tokens(await poll())
                 await holder.report(ReportUseRequest(signed_in=name))
             except (oauth.OAuthError, PlaneError, TimeoutError) as error:
-                logger.info("A sign-in to %s was not finished: %s", name, error or "It expired.")
+                cause = str(error) or "It expired."
+                logger.info("A sign-in to %s was not finished: %s", name, cause)
             finally:
                 self._codes.pop(key, None)
 

@@ -1,10 +1,9 @@
 """The proxy's two listeners: one for sandboxes, and one for its RPC."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from clawplane.core import backups, sockets
@@ -33,7 +32,13 @@ async def running(
         stack.enter_context(exclusive(state_dir, "proxy"))
         passes = Passes(client)
         group = await stack.enter_async_context(background(passes.follow()))
-        proxy = _Proxy((passes, group, egress, state_dir, unit))
+
+        def load() -> "Router":
+            from clawplane.proxy.routing import Router
+
+            return Router(passes, group, egress, state_dir, unit)
+
+        proxy = _Proxy(load)
         stack.push_async_callback(proxy.aclose)
         try:
             accepting = sockets.accepting(proxy.serve, _MAX_CONNECTIONS, **sockets.place_of(egress))
@@ -49,8 +54,8 @@ async def running(
 class _Proxy:
     """Its libraries are loaded for the first sandbox, as many fleets have none."""
 
-    def __init__(self, parts: tuple[object, ...]) -> None:
-        self._parts = parts
+    def __init__(self, load: Callable[[], "Router"]) -> None:
+        self._load = load
         self._router: Router | None = None
         self._loading = asyncio.Lock()
 
@@ -67,7 +72,3 @@ class _Proxy:
     async def aclose(self) -> None:
         if self._router:
             await self._router.models.aclose()
-
-    def _load(self) -> "Router":
-        router: Router = resolve_name(f"{__package__}.routing:Router")(*self._parts)
-        return router

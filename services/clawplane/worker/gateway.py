@@ -116,12 +116,12 @@ class Gateway:
         node = self._installation.node
         own = {_RUNTIME: str(self._installation.folder), CONTEXT: str(context)}
         return walls.Walls(
-            self._workspace.mounts,
-            own | walls.needed_by(str(node)),
-            [str(self._workspace.folder.parents[1])],
-            _ENVIRONMENT | {"PATH": f"{walls.PATH}:{node.parent}"},
-            "/",
-            list(order.own_hosts),
+            writable=self._workspace.mounts,
+            readable=own | walls.needed_by(str(node)),
+            hidden=[str(self._workspace.folder.parents[1])],
+            env=_ENVIRONMENT | {"PATH": f"{walls.PATH}:{node.parent}"},
+            cwd="/",
+            own_hosts=list(order.own_hosts),
         )
 
     async def _watch(self, process: asyncio.subprocess.Process) -> None:

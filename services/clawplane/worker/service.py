@@ -64,7 +64,8 @@ async def _work_forever(options: Options, client: Client) -> None:
         except ServiceUnavailable:
             pass
         except PlaneError as error:
-            if complaint != (complaint := error.message):
+            if error.message != complaint:
+                complaint = error.message
                 logger.warning("The adapter refused this worker: %s %s", complaint, error.remedy)
         await asyncio.sleep(delay)
 
@@ -86,7 +87,8 @@ class _Shift:
         async with background(self._report_forever()) as group:
             while (data := await self._stream.read()) is not None:
                 order = WorkResponse.FromString(data)
-                group.create_task((self._host if order.HasField("start") else self._move)(order))
+                obey = self._tunnel if order.HasField("start") else self._transfer
+                group.create_task(obey(order))
 
     async def _send(self, request: WorkRequest) -> None:
         async with self._writing:
@@ -110,7 +112,7 @@ class _Shift:
             await self._send(WorkRequest(report={"worker": worker, "memory_bytes": used}))
             await asyncio.sleep(_REPORT_SECONDS)
 
-    async def _move(self, order: WorkResponse) -> None:
+    async def _transfer(self, order: WorkResponse) -> None:
         done, transfer = WorkRequest.Transferred(ticket=order.ticket), order.transfer
         try:
             workspace = Workspace(self._options.state_dir, order.workspace)
@@ -125,16 +127,16 @@ class _Shift:
             done.error = str(error) or "The worker could not reach it in time."
         await self._send(WorkRequest(transferred=done))
 
-    async def _host(self, order: WorkResponse) -> None:
+    async def _tunnel(self, order: WorkResponse) -> None:
         with suppress(PlaneError), self._client.open(RPCS[TunnelRequest]) as tunnel:
             await tunnel.write(TunnelRequest(ticket=order.ticket).SerializeToString())
             opened: asyncio.Future[ClientConnection] = asyncio.Future()
-            async with background(self._play(order, tunnel, opened)):
+            async with background(self._host(order, tunnel, opened)):
                 while (data := await tunnel.read()) is not None:
-                    with suppress(Exception):  # `_play` reports that the gateway is gone
+                    with suppress(Exception):  # `_host` reports that the gateway is gone
                         await (await opened).send(TunnelResponse.FromString(data).frame, text=True)
 
-    async def _play(
+    async def _host(
         self, order: WorkResponse, tunnel: Stream, opened: asyncio.Future[ClientConnection]
     ) -> None:
         name = order.workspace

@@ -39,10 +39,9 @@ class Endpoint:
     async def answer(self, holder: Holder, server: str, body: bytes) -> bytes:
         """Empty for a notification."""
         if server != tool_policy.OWN_SERVER and server not in holder.granted.servers:
-            await holder.refuse(
-                f"mcp {server}", error := Forbidden("This agent has no such server.")
-            )
-            raise error
+            unknown = Forbidden("This agent has no such server.")
+            await holder.refuse(f"mcp {server}", unknown)
+            raise unknown
         if (request := openclaw.read(body, _Request)) is None:
             return _error(None, -32600, "Send one JSON-RPC request, and no batch.")
         if request.id is None:

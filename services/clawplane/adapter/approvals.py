@@ -24,7 +24,7 @@ async def resolve(runtimes: Runtimes, client: Client, request: ResolveApprovalRe
     if known and known.HasField("decision"):
         # Runtimes forget an answer within seconds. The log does not.
         if known.decision != request.decision:
-            raise refusal("approval already resolved", "APPROVAL_ALREADY_RESOLVED")
+            raise already_resolved()
         return b'{"ok":true}'
     runtime = runtimes.get(known.profile) if known else runtime
     answer = {"id": request.id, "decision": _WORDS[request.decision]}
@@ -38,6 +38,10 @@ async def resolve(runtimes: Runtimes, client: Client, request: ResolveApprovalRe
 def refusal(message: str, reason: str) -> RuntimeRefused:
     """As a gateway words it, so that callers handle one shape."""
     return RuntimeRefused(message, "INVALID_REQUEST", msgspec.json.encode({"reason": reason}))
+
+
+def already_resolved() -> RuntimeRefused:
+    return refusal("approval already resolved", "APPROVAL_ALREADY_RESOLVED")
 
 
 async def _find(client: Client, request: ResolveApprovalRequest, default: str) -> Approval | None:

@@ -50,14 +50,18 @@ def _put(db: sqlite3.Connection, file: Attachment) -> str:
     values = (id_, now_ms() + _NEEDED_MS, len(record), record)
     db.execute("REPLACE INTO attachments VALUES (?, ?, ?, ?)", values)
     excess = db.execute("SELECT sum(size) FROM attachments").fetchone()[0] - _MAX_KEPT_BYTES
-    sent = "SELECT id, size FROM attachments WHERE needed_until <= ? ORDER BY rowid"
-    for old, size in db.execute(sent, (now_ms(),)).fetchall() if excess > 0 else ():
-        if excess > 0:
-            db.execute("DELETE FROM attachments WHERE id = ?", (old,))
-            excess -= size
     if excess > 0:
-        raise TooLarge("A gigabyte of files is waiting for agents, which is the limit.")
+        _make_room(db, excess)
     return id_
+
+
+def _make_room(db: sqlite3.Connection, excess: int) -> None:
+    unneeded = "SELECT id, size FROM attachments WHERE needed_until <= ? ORDER BY rowid"
+    for id_, size in db.execute(unneeded, (now_ms(),)).fetchall():
+        db.execute("DELETE FROM attachments WHERE id = ?", (id_,))
+        if (excess := excess - size) <= 0:
+            return
+    raise TooLarge("A gigabyte of files is waiting for agents, which is the limit.")
 
 
 def _take(db: sqlite3.Connection, ids: Sequence[str]) -> list[Attachment]:

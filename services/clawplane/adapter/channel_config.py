@@ -7,14 +7,12 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
 
-from clawplane.adapter.config_values import at, checked_url, convert, expand
+from clawplane.adapter.config_values import Table, agent_tables, at, checked_url, convert, expand
 from clawplane.core import chats
 from clawplane.core.errors import InvalidArgument
 from clawplane.v1 import schedule_pb2
 from clawplane.v1.channel_config_pb2 import ChannelConfig, ConnectionConfig
 from clawplane.v1.schedule_pb2 import SetScheduleRequest
-
-Table = dict[str, Any]
 
 _Name = Annotated[str, msgspec.Meta(pattern="^[A-Za-z0-9][A-Za-z0-9_-]*$")]
 _SECRETS = {
@@ -27,7 +25,8 @@ _OTHER_KEYS = {
     "telegram": ("mode", "publicUrl"),
     "whatsapp": ("phoneNumberId",),
 }
-_COMMON_KEYS = ("allowFrom", "approvers", "apiUrl")
+_ID_LISTS = ("allowFrom", "approvers")
+_COMMON_KEYS = (*_ID_LISTS, "apiUrl")
 # What each mode needs. The first that has it all is the default.
 _MODES: dict[str, dict[str, tuple[str, ...]]] = {
     "slack": {"socket": ("botToken", "appToken"), "webhook": ("botToken", "signingSecret")},
@@ -92,9 +91,7 @@ def read(path: Path, tables: Mapping[str, Any], environ: Mapping[str, str]) -> C
     found, reader = Chats(ChannelConfig(), []), _Reader(environ)
     agents = {
         name: convert(table, _Agent, f"{path}, [agents.{name}]")
-        for name, table in convert(
-            tables.get("agents", {}), dict[str, Table], f"{path}, [agents]"
-        ).items()
+        for name, table in agent_tables(path, tables).items()
     }
     for name, agent in agents.items():
         address = found.channels.agents[name] = (agent.runtime or f"managed/{name}").lower()
@@ -135,9 +132,7 @@ class _Reader:
         if unknown := next((key for key in config if key not in keys), None):
             remedy = f"For {platform} it can have the keys {', '.join(keys)}."
             raise InvalidArgument(f"config has an unknown key {unknown!r}.", remedy=remedy)
-        lists = {
-            key: list(self._ids(key, config.get(key, []), platform)) for key in _COMMON_KEYS[:2]
-        }
+        lists = {key: list(self._ids(key, config.get(key, []), platform)) for key in _ID_LISTS}
         values = {key: self._word(key, value) for key, value in config.items() if key not in lists}
         id_ = "-".join(filter(None, (agent_id, platform, table.name))).lower()
         if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,99}", id_):
@@ -161,9 +156,8 @@ class _Reader:
         )
 
     def schedule(self, agent_id: str, agent: _Agent, table: _Schedule) -> SetScheduleRequest:
-        if not re.fullmatch(
-            r"[\w-]{1,64}", id_ := f"{chats.FILE_SCHEDULE}{agent_id}_{table.id}", re.A
-        ):
+        id_ = f"{chats.FILE_SCHEDULE}{agent_id}_{table.id}"
+        if not re.fullmatch(r"[\w-]{1,64}", id_, re.A):
             raise InvalidArgument(
                 f"{id_!r} is no id for a schedule.",
                 remedy="Keep it to 64 letters, digits, - and _.",
@@ -191,10 +185,8 @@ class _Reader:
         config.alerts_to.extend(self._chat("alerts_to", text) for text in written if text)
         if table.alerts_webhook is not None:
             hook = convert(table.alerts_webhook, _Webhook, f"{place}, alerts_webhook")
-            url, secret = (
-                checked_url("url", self._word("url", hook.url)),
-                self._word("secret", hook.secret),
-            )
+            url = checked_url("url", self._word("url", hook.url))
+            secret = self._word("secret", hook.secret)
             try:
                 chats.webhook_key(secret)
             except ValueError:
@@ -219,19 +211,18 @@ class _Reader:
     def _ids(self, key: str, value: object, platform: str) -> Iterator[str]:
         """A list, or one text with commas, as a variable has it."""
         for item in value if isinstance(value, list) else [value]:
-            for text in filter(
-                None, map(str.strip, str(expand(key, item, self._environ)).split(","))
-            ):
-                is_phone = platform == "whatsapp" and re.fullmatch(r"\+?[\d\s().-]+", text)
-                id_ = re.sub(r"\D", "", text) if is_phone else text
-                if not re.fullmatch(
-                    r"\d+" if platform == "telegram" else r"[\w.-]+", id_, re.A
-                ) and (key, id_) != ("allowFrom", "*"):
-                    remedy = (
-                        "Use their id, which `clawplane channels` shows once they have written."
-                    )
-                    raise InvalidArgument(f"{key} has {text!r}, which is no id.", remedy=remedy)
-                yield id_
+            texts = map(str.strip, str(expand(key, item, self._environ)).split(","))
+            yield from (_person_id(key, text, platform) for text in texts if text)
+
+
+def _person_id(key: str, text: str, platform: str) -> str:
+    is_phone = platform == "whatsapp" and re.fullmatch(r"\+?[\d\s().-]+", text)
+    id_ = re.sub(r"\D", "", text) if is_phone else text
+    pattern = r"\d+" if platform == "telegram" else r"[\w.-]+"
+    if not re.fullmatch(pattern, id_, re.A) and (key, id_) != ("allowFrom", "*"):
+        remedy = "Use their id, which `clawplane channels` shows once they have written."
+        raise InvalidArgument(f"{key} has {text!r}, which is no id.", remedy=remedy)
+    return id_
 
 
 def _mode(platform: str, values: Mapping[str, str]) -> str:
@@ -245,9 +236,8 @@ def _mode(platform: str, values: Mapping[str, str]) -> str:
         raise InvalidArgument(
             f"config lacks {missing}.", remedy="docs/channels.md says where to find it."
         )
-    if (platform, mode) == ("telegram", "webhook") and not {"publicUrl", "secretToken"} & set(
-        values
-    ):
+    has_webhook = "publicUrl" in values or "secretToken" in values
+    if (platform, mode) == ("telegram", "webhook") and not has_webhook:
         remedy = "Give publicUrl, or the secretToken that you have registered the webhook with."
         raise InvalidArgument("config lacks publicUrl, which a webhook needs.", remedy=remedy)
     return mode
@@ -255,9 +245,8 @@ def _mode(platform: str, values: Mapping[str, str]) -> str:
 
 def _check_apart(new: ConnectionConfig, config: ChannelConfig) -> None:
     def account(connection: ConnectionConfig) -> tuple[str, str]:
-        return connection.api_url, connection.phone_number_id or connection.secrets.get(
-            "botToken", ""
-        )
+        bot = connection.phone_number_id or connection.secrets.get("botToken", "")
+        return connection.api_url, bot
 
     for other in config.connections:
         if other.id == new.id:

@@ -7,8 +7,7 @@ from pathlib import Path
 import msgspec
 
 from clawplane.adapter import channel_config
-from clawplane.adapter.config_values import at, convert, expand
-from clawplane.adapter.discovery import read_dotenv
+from clawplane.adapter.config_values import at, convert, expand, read_dotenv
 from clawplane.adapter.managed import config as managed_config
 from clawplane.adapter.memory import config as memory_config
 from clawplane.adapter.prices import Price

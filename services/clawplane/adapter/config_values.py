@@ -1,5 +1,6 @@
 """Reads the config file's tables and values. An error names the place, the key and the remedy."""
 
+import io
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,8 +12,10 @@ from urllib.parse import urlsplit
 import msgspec
 
 from clawplane.core.errors import InvalidArgument, Misconfigured, NotFound
+from clawplane.core.files import read_text
 
 T = TypeVar("T")
+Table = dict[str, Any]
 
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
 
@@ -27,6 +30,10 @@ def convert(value: object, shape: type[T], place: str, others: Sequence[str] = (
         keys = ", ".join((*getattr(shape, "__struct_encode_fields__", ()), *others))
         remedy = f"It can have the keys {keys}." if keys else "Write it as the docs show."
         raise Misconfigured(f"{place}: {error}.", remedy=remedy) from None
+
+
+def agent_tables(path: Path, tables: Mapping[str, Any]) -> dict[str, Table]:
+    return convert(tables.get("agents", {}), dict[str, Table], f"{path}, [agents]")
 
 
 def expand(key: str, value: Any, environ: Mapping[str, str]) -> Any:
@@ -69,3 +76,12 @@ def folder_in(root: Path, name: str) -> Path | None:
     """None if there is none. Path's own methods raise for some names."""
     folder = root / os.path.expanduser(name)  # noqa: PTH111
     return folder if os.path.isdir(folder) else None  # noqa: PTH112
+
+
+def read_dotenv(path: Path) -> dict[str, str]:
+    if not path.is_file():
+        return {}
+    from dotenv import dotenv_values
+
+    values = dotenv_values(stream=io.StringIO(read_text(path)), interpolate=False)
+    return {name: value for name, value in values.items() if value}

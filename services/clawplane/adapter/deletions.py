@@ -123,22 +123,23 @@ class Deletions:
             raise Conflict("The agent has been deleted.", remedy="Use agent-restore.")
         return trash_pb2.RestoreAgentStateResponse()
 
-    async def list_trash(self, profile: str) -> trash_pb2.ListTrashResponse:
-        return trash_pb2.ListTrashResponse(
-            agents=[
-                trash_pb2.TrashedAgent(
-                    id=record.id,
-                    profile=record.profile,
-                    agent_id=record.agent_id,
-                    name=record.name,
-                    deleted_at=to_timestamp(record.at),
-                    workspace=record.workspace,
-                    moved=_moves(record.moves),
-                )
-                for record in await self._trash.records(profile)
-                if record.deleted
-            ]
-        )
+
+async def list_trash(trash: Trash, profile: str) -> trash_pb2.ListTrashResponse:
+    return trash_pb2.ListTrashResponse(
+        agents=[
+            trash_pb2.TrashedAgent(
+                id=record.id,
+                profile=record.profile,
+                agent_id=record.agent_id,
+                name=record.name,
+                deleted_at=to_timestamp(record.at),
+                workspace=record.workspace,
+                moved=_moves(record.moves),
+            )
+            for record in await trash.records(profile)
+            if record.deleted
+        ]
+    )
 
 
 def _check_id(agent_id: str) -> None:

@@ -1,6 +1,5 @@
 """Finds a local OpenClaw gateway from its own config file, by OpenClaw's own rules."""
 
-import io
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from clawplane.adapter.config_values import read_dotenv
 from clawplane.adapter.profile import Profile, checked
 from clawplane.adapter.urls import gateway_url
 from clawplane.core.errors import InvalidArgument, Misconfigured
@@ -143,12 +143,3 @@ def _merge(base: Any, extra: Any) -> Any:
     if not (isinstance(base, dict) and isinstance(extra, dict)):
         return extra
     return base | {key: _merge(base.get(key), value) for key, value in extra.items()}
-
-
-def read_dotenv(path: Path) -> dict[str, str]:
-    if not path.is_file():
-        return {}
-    from dotenv import dotenv_values
-
-    values = dotenv_values(stream=io.StringIO(read_text(path)), interpolate=False)
-    return {name: value for name, value in values.items() if value}

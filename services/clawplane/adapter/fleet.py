@@ -136,10 +136,8 @@ async def _summarise(runtime: Runtime, fleet: Fleet, activity: Mapping[str, int]
         if patch.ListFields():
             fleet.summary_patches.add(agent_id=seed.agent_id, patch=patch)
         if patch.last_assistant_message_at > latest:
-            fleet.suggested_selected_agent_id, latest = (
-                seed.agent_id,
-                patch.last_assistant_message_at,
-            )
+            fleet.suggested_selected_agent_id = seed.agent_id
+            latest = patch.last_assistant_message_at
 
 
 async def _main_sessions(runtime: Runtime, roster: Roster) -> dict[str, SessionRow]:
@@ -154,10 +152,8 @@ async def _main_sessions(runtime: Runtime, roster: Roster) -> dict[str, SessionR
     for agent in roster.agents if listed.has_more else ():
         if (key := roster.main_session(agent).lower()) not in found:
             query = {**_LISTING, "agentId": agent.id, "search": key}
-            found |= {
-                s.key.lower(): s
-                for s in (await runtime.read_as("sessions.list", query, SessionList)).sessions
-            }
+            own = await runtime.read_as("sessions.list", query, SessionList)
+            found |= {session.key.lower(): session for session in own.sessions}
     return found
 
 

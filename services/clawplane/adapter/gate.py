@@ -44,7 +44,7 @@ class Gate:
         self._heard_meanwhile: list[tuple[str, str, Usage]] | None = None
         self._stale = asyncio.Event()
         self._day = 0
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
 
     async def load(self) -> None:
         self.pause, budgets = await self._run(store.pause_and_budgets)
@@ -59,7 +59,7 @@ class Gate:
         return self.stops | {addresses.ALL_PROFILES: f"The fleet is paused{because}."}
 
     async def check(self, profile: str, agent_id: str) -> None:
-        if self._budgets and (self._in_doubt() or self._turn.locked()):
+        if self._budgets and (self._in_doubt() or self._lock.locked()):
             await self.refresh(only_in_doubt=True)
         if self.pause:
             raise FleetPaused(self.holds()[addresses.ALL_PROFILES], remedy="Resume it.")
@@ -93,7 +93,7 @@ class Gate:
         )
 
     async def set_pause(self, pause: Pause | None) -> None:
-        async with self._turn:
+        async with self._lock:
             if bool(pause) != bool(self.pause):
                 await self._run(store.save_pause, pause)
                 self.pause = pause
@@ -101,23 +101,22 @@ class Gate:
                 self._changes.fire()
 
     async def set_budget(self, budget: Budget) -> None:
-        key, capped = (
-            (budget.scope, budget.period),
-            budget.HasField("tokens") or budget.HasField("cost"),
-        )
-        async with self._turn:
+        key = (budget.scope, budget.period)
+        capped = budget.HasField("tokens") or budget.HasField("cost")
+        async with self._lock:
             if capped and key not in self._budgets and len(self._budgets) >= MAX_BUDGETS:
                 raise TooLarge(f"There can be at most {MAX_BUDGETS:,} budgets.")
             await self._run(store.save_budgets if capped else store.remove_budgets, [budget])
             self._budgets.pop(key, None)
-            self._budgets |= {key: budget} if capped else {}
+            if capped:
+                self._budgets[key] = budget
             self.forgive(budget.scope)
             self._stale.set()
             self._derive()
 
     async def refresh(self, only_in_doubt: bool = False) -> list[Budget]:
         """Returns the budgets as the log has them."""
-        async with self._turn:
+        async with self._lock:
             if self._in_doubt() or not only_in_doubt:
                 self._stale.clear()
                 self._heard_meanwhile = []
@@ -167,7 +166,8 @@ class Gate:
             )
             resets_at = int(_bounds(budget.period, day)[1].timestamp() * 1000)
             same_period = from_timestamp(budget.resets_at) == resets_at
-            before, budget.state = budget.state if same_period else 0, _state_of(budget)
+            before = budget.state if same_period else Budget.STATE_UNSPECIFIED
+            budget.state = _state_of(budget)
             budget.resets_at.CopyFrom(to_timestamp(resets_at) or budget.resets_at)
             profile = budget.scope.partition("/")[0].removeprefix(addresses.ALL_PROFILES)
             for state, event in _EVENTS.items():

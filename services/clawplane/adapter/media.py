@@ -78,9 +78,8 @@ class Media:
         elif (content := await _from_own_workspace(runtime, request)) is None:
             is_image = PurePosixPath(name).suffix.lower() in _TYPES
             if is_image and runtime.driver.dialect.is_openclaw:
-                content = (
-                    await self.get_media(runtime, GetMediaRequest(path=request.path))
-                ).content
+                image = await self.get_media(runtime, GetMediaRequest(path=request.path))
+                content = image.content
         if content is None:
             raise InvalidArgument(
                 "It is not in a workspace of the agent's that Clawplane can read."
@@ -126,9 +125,9 @@ async def _from_own_workspace(runtime: Runtime, request: GetReplyFileRequest) ->
     elif runtime.driver.dialect.is_openclaw:
         agents = (await runtime.read_roster()).agents
         own = next((a.workspace for a in agents if a.id.lower() == request.agent_id), "") or ""
-        disk = (
-            (whole := Disk.of(runtime)) and (ours := whole.locate(own)) and Disk(ours, own)
-        ) or None
+        whole = Disk.of(runtime)
+        ours = whole.locate(own) if whole else None
+        disk = Disk(ours, own) if ours else None
     else:
         return None
     home = PurePosixPath(runtime.driver.state_dir).parent

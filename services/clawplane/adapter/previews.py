@@ -35,10 +35,8 @@ class Previews(NamedTuple):
 
 async def get_preview(runtime: Runtime, request: GetPreviewRequest) -> GetPreviewResponse:
     key = runtime.journal.full_key(request.session_key, request.agent_id)
-    limit, length = (
-        page_size(request.limit, 50, 50),
-        max(40, page_size(request.max_chars, 360, 2000)),
-    )
+    limit = page_size(request.limit, 50, 50)
+    length = max(40, page_size(request.max_chars, 360, 2000))
     found = await previews_of(runtime, [key], limit, length)
     return GetPreviewResponse(
         agent_id=request.agent_id,

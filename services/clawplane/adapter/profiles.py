@@ -74,10 +74,8 @@ class Profiles:
         if self.local and studio_url(url) == studio_url(self.local.url):
             kept = old.profile if old and old.profile.url == url else Profile()
             given = request.token if request.HasField("token") else kept.token
-            request.token, request.folder = (
-                given or self.local.token,
-                kept.folder or self.local.folder,
-            )
+            request.token = given or self.local.token
+            request.folder = kept.folder or self.local.folder
         return request
 
     def as_changed(self, request: PutProfileRequest) -> Profile:

@@ -46,7 +46,7 @@ class Runtimes:
         self._commons = commons
         self._unit = unit
         self._running: dict[str, Runtime] = {}
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
 
     def __iter__(self) -> Iterator[Runtime]:
         return iter(list(self._running.values()))
@@ -60,7 +60,7 @@ class Runtimes:
 
     async def update(self) -> None:
         """Stops and starts drivers to match the profiles, leaving the unchanged ones alone."""
-        async with self._turn:
+        async with self._lock:
             wanted = self._profiles.all()
             stale = [n for n, runtime in self._running.items() if not _keep(runtime, wanted.get(n))]
             await self._stop(stale)

@@ -14,6 +14,7 @@ from clawplane.adapter import (
     agent_files,
     approvals,
     cron,
+    deletions,
     earlier,
     gateway_config,
     granted,
@@ -29,7 +30,6 @@ from clawplane.adapter.agents import Agents
 from clawplane.adapter.attachments import Attachments
 from clawplane.adapter.budgets import Budgets
 from clawplane.adapter.config import Config
-from clawplane.adapter.deletions import Deletions
 from clawplane.adapter.direct.driver import DirectDriver
 from clawplane.adapter.direct.engine import Place
 from clawplane.adapter.dispatch import Dispatch
@@ -61,7 +61,7 @@ from clawplane.adapter.studio import Studio
 from clawplane.adapter.trash import Trash
 from clawplane.adapter.trial import Trials
 from clawplane.core import backups
-from clawplane.core.addresses import ALL_PROFILES, split_address
+from clawplane.core.addresses import one_profile, split_address
 from clawplane.core.client import Client
 from clawplane.core.database import migrate, open_database
 from clawplane.core.files import exclusive
@@ -196,16 +196,14 @@ class Adapter:
         self._runtimes = runtimes
         self._outbox = outbox
         self._client = client
-        self._agents = Agents(trash)
-        self._deletions = Deletions(trash)
+        self._trash = trash
 
     def methods(self, runs: Runs, files: media.Media) -> dict[str, Method]:
         functions: dict[str, Any] = {f.__name__: f for f in _ON_A_RUNTIME}
-        for part in (runs, files, self._agents, self._deletions):
+        for part in (runs, files, Agents(self._trash), deletions.Deletions(self._trash)):
             functions |= methods_of(part)
-        return {name: partial(self._on_runtime, f) for name, f in functions.items()} | methods_of(
-            self
-        )
+        on_a_runtime = {name: partial(self._on_runtime, f) for name, f in functions.items()}
+        return on_a_runtime | methods_of(self)
 
     async def audit(self, entry: AuditEntry, request: Message) -> None:
         if isinstance(request, profile_pb2.PutProfileRequest | profile_pb2.DeleteProfileRequest):
@@ -230,8 +228,7 @@ class Adapter:
         return ManageCronResponse(response=response.SerializeToString())
 
     async def list_trash(self, request: trash_pb2.ListTrashRequest) -> trash_pb2.ListTrashResponse:
-        every = request.profile in ("", ALL_PROFILES)
-        return await self._deletions.list_trash("" if every else request.profile)
+        return await deletions.list_trash(self._trash, one_profile(request.profile))
 
     async def list_profiles(
         self, request: profile_pb2.ListProfilesRequest

@@ -34,14 +34,14 @@ class Settings(_Versioned, rename="camel", forbid_unknown_fields=True):
 class SettingsFile:
     def __init__(self, state_dir: Path) -> None:
         self._path = state_dir / FILE_NAME
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
         self.current = Settings(_VERSION, profiles={DEMO: Profile("demo")})
         if self._path.exists():
             self.current = self._read()
 
     async def change(self, edit: Callable[[Settings], None]) -> None:
         """Edits a copy, which becomes current only once it is on disk."""
-        async with self._turn:
+        async with self._lock:
             draft = msgspec.convert(msgspec.to_builtins(self.current), Settings)
             edit(draft)
             data = msgspec.json.format(msgspec.json.encode(draft)) + b"\n"

@@ -95,10 +95,8 @@ class Studio:
         except Trouble as trouble:
             response.reason, response.remedy = trouble.reason, trouble.remedy
             response.error = f"{trouble.error} {trouble.remedy}"
-            response.start_failure.code, response.start_failure.message = (
-                trouble.code,
-                response.error,
-            )
+            response.start_failure.code = trouble.code
+            response.start_failure.message = response.error
         return response
 
     async def _change_gateway(self, name: str, patch: StudioGateway) -> _Reconnect | None:

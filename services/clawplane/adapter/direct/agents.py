@@ -29,7 +29,7 @@ class Agents:
         self._records = records
         self._builtin: dict[str, Builtin] = {}
         self._stored: dict[str, Agent] = {}
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
 
     async def load(self) -> None:
         self._stored = {agent.id: agent for agent in await self._records.agents()}
@@ -81,7 +81,7 @@ class Agents:
 
     async def create(self, name: str, deleted_id: str = "") -> Agent:
         """Brings a deleted agent back, if one is named."""
-        async with self._turn:
+        async with self._lock:
             if len(self.roster().agents) >= MAX_AGENTS:
                 raise TooLarge(f"A profile can have at most {MAX_AGENTS:,} agents.")
             if (old := self.get(deleted_id)).deleted:
@@ -94,11 +94,11 @@ class Agents:
             return await self._save(Agent(free, name, created=True))
 
     async def change(self, agent_id: str, **fields: object) -> None:
-        async with self._turn:
+        async with self._lock:
             await self._save(replace(self.require(agent_id), **fields))
 
     async def allow(self, agent_id: str, command: str) -> None:
-        async with self._turn:
+        async with self._lock:
             agent = self.get(agent_id)
             await self._save(replace(agent, allowed=[*agent.allowed[-999:], command]))
 
@@ -116,7 +116,7 @@ class Agents:
             raise Unsupported(f"On a {self._profile.kind} runtime nothing would read {name}.")
         if len(content.encode()) > MAX_FILE_BYTES:
             raise TooLarge(f"content must be at most {MAX_FILE_BYTES:,} bytes.", field="content")
-        async with self._turn:
+        async with self._lock:
             agent = self.require(agent_id)
             await self._save(replace(agent, files=agent.files | {name: content}))
 

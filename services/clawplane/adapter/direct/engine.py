@@ -11,7 +11,7 @@ from clawplane.adapter.profile import Profile
 if TYPE_CHECKING:
     from clawplane.adapter.direct.ledger import Ledger
     from clawplane.adapter.direct.turn import Turn
-    from clawplane.adapter.managed.parts import Managed
+    from clawplane.adapter.managed.parts import Parts
 
 
 class Place(NamedTuple):
@@ -21,7 +21,7 @@ class Place(NamedTuple):
     # Seconds in the unit that waits are measured in.
     unit: float = 1
     # A trial has none.
-    managed: "Managed | None" = None
+    managed: "Parts | None" = None
 
 
 class Model(NamedTuple):

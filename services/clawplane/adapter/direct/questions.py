@@ -4,7 +4,7 @@ import asyncio
 import uuid
 from collections.abc import Awaitable, Callable, Sequence
 
-from clawplane.adapter.approvals import refusal
+from clawplane.adapter.approvals import already_resolved, refusal
 from clawplane.adapter.direct.voice import Voice
 from clawplane.adapter.journal import Journal
 from clawplane.core.clock import now_ms
@@ -41,13 +41,18 @@ class Question:
         self._voice = voice
         self._decisions = decisions
         self._deliver = deliver
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
         self._closed = asyncio.Event()
         voice.emit("exec.approval.requested", self.payload)
 
     @property
     def open(self) -> bool:
         return not self._closed.is_set()
+
+    @property
+    def why_not(self) -> str:
+        """What an agent is told of a command that was not allowed."""
+        return "It was denied." if self.decision else "Nobody answered."
 
     async def wait(self) -> str:
         """Returns the decision, which is empty if there was none."""
@@ -59,7 +64,7 @@ class Question:
         return self.decision
 
     async def answer(self, decision: str) -> None:
-        async with self._turn:
+        async with self._lock:
             if self.open:
                 if decision not in self._decisions:
                     message = f"decision must be one of: {', '.join(self._decisions)}."
@@ -70,11 +75,11 @@ class Question:
         if not self.decision:
             raise not_found()
         if decision != self.decision:
-            raise refusal("approval already resolved", "APPROVAL_ALREADY_RESOLVED")
+            raise already_resolved()
 
     async def quiet(self) -> None:
         """Waits until no answer is on its way to the runtime."""
-        async with self._turn:
+        async with self._lock:
             pass
 
     def settle(self, decision: str) -> None:

@@ -143,10 +143,11 @@ class Turn:
             if state == "aborted":  # as on a gateway
                 question.settle(DENY)
             question.expire(error if lost else "The run ended without an answer to it.")
+        stop_reason = "rpc" if state == "aborted" else ""
         fields = {
             "errorMessage": error,
             "retryable": retryable and self.session.acted != self.id,
-            "stopReason": openclaw.INTERRUPTED if lost else "rpc" * (state == "aborted"),
+            "stopReason": openclaw.INTERRUPTED if lost else stop_reason,
         }
         self.voice.end(state, self.begun, **{key: value for key, value in fields.items() if value})
 

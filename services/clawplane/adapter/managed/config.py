@@ -8,7 +8,15 @@ from typing import Annotated, Any
 
 import msgspec
 
-from clawplane.adapter.config_values import at, checked_url, convert, expand, folder_in
+from clawplane.adapter.config_values import (
+    Table,
+    agent_tables,
+    at,
+    checked_url,
+    convert,
+    expand,
+    folder_in,
+)
 from clawplane.adapter.managed import folders, providers, servers
 from clawplane.core import hosts, tool_policy
 from clawplane.core.errors import InvalidArgument, Misconfigured
@@ -17,7 +25,6 @@ from clawplane.v1.worker_pb2 import WorkResponse
 
 PROFILE = "managed"
 
-Table = dict[str, Any]
 
 _FOR_RUNNING = ("providers", "skills", "network", "tools", "worker")
 
@@ -95,7 +102,7 @@ def read(path: Path, tables: Mapping[str, Any], environ: Mapping[str, str]) -> M
     for name, patterns in (("ALLOWED", config.allowed), ("DISALLOWED", config.denied)):
         with at(variable := f"WORKER_{name}_DOMAINS"):
             patterns += _hosts(re.findall(r"[^\s,]+", environ.get(variable, "")))
-    for name, keys in tables.get("agents", {}).items():
+    for name, keys in agent_tables(path, tables).items():
         if not keys.get("runtime"):
             config.agents[name] = _Reader(path, name, config, environ).read(keys)
         elif unused := next((key for key in _FOR_RUNNING if key in keys), None):

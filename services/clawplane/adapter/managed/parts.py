@@ -22,7 +22,7 @@ class Around(NamedTuple):
     hidden: list[str]
 
 
-class Managed(NamedTuple):
+class Parts(NamedTuple):
     config: ManagedConfig
     around: Around
     passes: Passes
@@ -37,10 +37,10 @@ class Managed(NamedTuple):
 @asynccontextmanager
 async def opened(
     config: ManagedConfig, around: Around, database: Database, outbox: Outbox, unit: float
-) -> AsyncIterator[Managed]:
+) -> AsyncIterator[Parts]:
     async with background() as group:
         workers = Workers(database, group, changed := Pulse())
         await workers.load()
         sandboxes = Sandboxes(config, workers, group, changed, unit)
         group.create_task(sandboxes.evict_forever())
-        yield Managed(config, around, Passes(outbox), workers, sandboxes, changed)
+        yield Parts(config, around, Passes(outbox), workers, sandboxes, changed)

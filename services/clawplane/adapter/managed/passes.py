@@ -156,7 +156,7 @@ async def ask(turn: Turn, command: str, cwd: str | None = None) -> str:
         decision = await question.wait()
     finally:
         question.expire("The agent is no longer waiting for it.")
-    return "" if decision == ONCE else "It was denied." if decision else "Nobody answered."
+    return "" if decision == ONCE else question.why_not
 
 
 async def _spend(pass_: Pass, call: pb.ReportUseRequest.ModelCall) -> None:

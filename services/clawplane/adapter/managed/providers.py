@@ -77,6 +77,7 @@ def read(table: Provider, environ: Mapping[str, str]) -> tuple[Model, Pass.Provi
         model=name,
         seller=f"{url}/v1" if url.startswith("https:") else "",
     )
-    return Model(
+    model = Model(
         table.id, name, anthropic, table.context_window, table.max_tokens, table.reasoning
-    ), provider
+    )
+    return model, provider

@@ -9,7 +9,7 @@ import msgspec
 from clawplane.adapter import gateway_config
 from clawplane.adapter.memory.agent_memory import AgentMemory
 from clawplane.adapter.memory.capture import Capture
-from clawplane.adapter.memory.config import ONE_TOKEN, reaches
+from clawplane.adapter.memory.config import ONE_TOKEN, needs_own_token
 from clawplane.adapter.memory.mcp_client import call_tool
 from clawplane.adapter.runtime import UNREACHABLE, Runtime
 from clawplane.adapter.runtimes import Runtimes
@@ -53,7 +53,7 @@ class WiringCalls:
         agent_id = scope.partition("/")[2]
         if agent_id and all(agent.agent_id.lower() != agent_id for agent in runtime.journal.agents):
             raise NotFound(f"There is no agent {scope}.", field="agentId")
-        if agent_id and runtime.profile.kind == "openclaw" and reaches(request.wiring):
+        if agent_id and runtime.profile.kind == "openclaw" and needs_own_token(request.wiring):
             raise InvalidArgument(ONE_TOKEN, remedy="Set them for its profile.", field="agentId")
         await self._wirings.change(scope, request.wiring)
         if self._wirings.any_captures():

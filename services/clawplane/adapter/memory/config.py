@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from clawplane.adapter.config_values import convert
+from clawplane.adapter.config_values import agent_tables, convert
 from clawplane.adapter.memory import seeds
 from clawplane.core.errors import Misconfigured
 from clawplane.v1.memory_pb2 import MemoryRecord, Space
@@ -101,9 +101,7 @@ def read(path: Path, tables: Mapping[str, Any], environ: Mapping[str, str]) -> M
         memory=Wiring.MEMORY_NATIVE if native else Wiring.MEMORY_SHARED, space=on.org if on else ""
     )
     agents = {}
-    for name, keys in convert(
-        tables.get("agents", {}), dict[str, dict[str, Any]], f"{path}, [agents]"
-    ).items():
+    for name, keys in agent_tables(path, tables).items():
         place = f"{path}, [agents.{name}]"
         agent = convert(keys, _Agent, place, _LOBU_KEYS)
         if agent.runtime and not re.fullmatch("[^/]+/.+", agent.runtime):
@@ -125,23 +123,23 @@ def check_gateways(config: MemoryConfig, kinds: Mapping[str, str]) -> None:
     """Takes the kind of each profile."""
     for scope, wiring in config.agents.items():
         profile, _, agent_id = scope.partition("/")
-        if agent_id and kinds.get(profile) == "openclaw" and reaches(wiring):
+        if agent_id and kinds.get(profile) == "openclaw" and needs_own_token(wiring):
             remedy = f'Set them where runtime = "{profile}/*", which stands for all its agents.'
             raise Misconfigured(f"The config file, at {scope}: {ONE_TOKEN}", remedy=remedy)
 
 
-def reaches(wiring: Wiring) -> bool:
+def needs_own_token(wiring: Wiring) -> bool:
     return bool(wiring.space or any(wiring.may_message))
 
 
-def fault_in(patterns: Iterable[str]) -> str:
+def fault_in_addresses(patterns: Iterable[str]) -> str:
     bare = next((p for p in patterns if p not in ("", "*") and "/" not in p), "")
     return bare and f"has {bare!r}, which is no address. Write profile/agentId."
 
 
 def _wiring(agent: _Agent, place: str, has_plugin: bool) -> Wiring:
     """An agent's own `pluginsConfig` replaces the default whole."""
-    if fault := fault_in(agent.may_message):
+    if fault := fault_in_addresses(agent.may_message):
         raise Misconfigured(f"{place}: may_message {fault}")
     wiring = Wiring(space=agent.space, may_message=agent.may_message)
     if agent.plugins is None and not has_plugin:

@@ -64,10 +64,8 @@ def read(root: Path, models: str, data: str) -> list[MemoryRecord]:
             fields = {**msgspec.to_builtins(seed), "type": seed.relationship_type}
             names, record = {seed.source, seed.to}, _record(file, relationship=fields)
         elif seed.parent:
-            names, record = (
-                {seed.parent},
-                _record(file, entity={"slug": seed.slug, "parent": seed.parent}),
-            )
+            fields = {"slug": seed.slug, "parent": seed.parent}
+            names, record = {seed.parent}, _record(file, entity=fields)
         else:
             continue
         if unknown := sorted(names - slugs):

@@ -3,7 +3,7 @@
 import re
 
 from clawplane.adapter import store
-from clawplane.adapter.memory.config import MOST_RECALLED, SPACE, MemoryConfig, fault_in
+from clawplane.adapter.memory.config import MOST_RECALLED, SPACE, MemoryConfig, fault_in_addresses
 from clawplane.core.database import Database
 from clawplane.core.errors import Conflict, InvalidArgument, TooLarge
 from clawplane.core.tasks import Pulse
@@ -51,7 +51,7 @@ class Wirings:
             raise InvalidArgument(message, field="recallLimit")
         if len(change.may_message) > _MOST_PATTERNS:
             raise TooLarge(f"mayMessage must be at most {_MOST_PATTERNS}.", field="mayMessage")
-        if fault := fault_in(change.may_message):
+        if fault := fault_in_addresses(change.may_message):
             raise InvalidArgument(f"mayMessage {fault}", field="mayMessage")
 
         self._stored[scope] = await self._run(

@@ -84,14 +84,13 @@ class ClaudeRun:
         if agent.permissions.command_mode == "auto" or (is_shell and command in agent.allowed):
             return sdk.PermissionResultAllow()
         decisions = (ONCE, ALWAYS, DENY) if is_shell else (ONCE, DENY)
-        decision = await self._turn.ask(command, decisions, cwd=self._cwd).wait()
+        question = self._turn.ask(command, decisions, cwd=self._cwd)
+        decision = await question.wait()
         if decision == ALWAYS:
             await self._turn.agents.allow(agent.id, command)
         if decision in (ONCE, ALWAYS):
             return sdk.PermissionResultAllow()
-        return sdk.PermissionResultDeny(
-            message="It was denied." if decision else "Nobody answered."
-        )
+        return sdk.PermissionResultDeny(message=question.why_not)
 
     def _take(self, message: sdk.Message) -> None:
         voice, own = self._turn.voice, not getattr(message, "parent_tool_use_id", None)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from clawplane.adapter.direct.turn import Turn
-from clawplane.adapter.managed.parts import Managed
+from clawplane.adapter.managed.parts import Parts
 from clawplane.adapter.managed.passes import Pass
 from clawplane.adapter.profile import Profile
 from clawplane.core.sandbox import launcher, walls
@@ -20,21 +20,19 @@ _PASSED_ON = ("CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SDK_", "CLAUDE_AGENT_SDK_")
 
 
 class Confinement:
-    def __init__(self, parts: Managed, profile: Profile, turn: Turn) -> None:
+    def __init__(self, parts: Parts, profile: Profile, turn: Turn) -> None:
         self._parts = parts
         self._turn = turn
-        provider = {
-            "url": profile.url,
-            "key": profile.token,
-            "anthropic": True,
-            "seller": "anthropic",
-        }
+        provider = proxy_pb2.Pass.Provider(
+            url=profile.url, key=profile.token, anthropic=True, seller="anthropic"
+        )
+        any_host = ["*"] if turn.agent.permissions.web_access else []
         self._granted = proxy_pb2.Pass(
             token=secrets.token_urlsafe(),
             agent=turn.address,
             audience=turn.session_key.split(":", 2)[-1],
-            providers={"anthropic": proxy_pb2.Pass.Provider(**provider)},  # type: ignore[arg-type]
-            allowed_hosts=[*parts.config.allowed, *"*" * turn.agent.permissions.web_access],
+            providers={"anthropic": provider},
+            allowed_hosts=[*parts.config.allowed, *any_host],
             denied_hosts=parts.config.denied,
         )
 

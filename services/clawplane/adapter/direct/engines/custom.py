@@ -78,14 +78,10 @@ class Custom(ModelLoop):
             self._pages.add(listed)
         elif not await self._is_healthy():
             raise self.web.not_a(f"runtime: it has neither /health nor {listed}")
-        state, registry = (
-            await self._optional("/state", _State),
-            await self._optional("/registry", _Registry),
-        )
-        if (
-            state and state.error and not (state.active or state.identity)
-        ):  # how some model servers answer any path
-            state = None
+        state = await self._optional("/state", _State)
+        registry = await self._optional("/registry", _Registry)
+        if state and state.error and not (state.active or state.identity):
+            state = None  # some model servers answer any path that way
         models = listing.models() if listing else {}
         if registry and isinstance(registry.models, dict):
             models = {name: models.get(name) or Model(name) for name in registry.models} | models

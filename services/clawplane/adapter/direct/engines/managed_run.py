@@ -136,7 +136,8 @@ class ManagedRun:
         stream, data, tools = streamed.stream, streamed.data, doing.tools
         doing.session = streamed.session_id or doing.session
         self._begun |= stream == "lifecycle"
-        name, call_id = (data.name or "")[:_MAX_NAME_LENGTH], (data.tool_call_id or "")[:200]
+        name = (data.name or "")[:_MAX_NAME_LENGTH]
+        call_id = (data.tool_call_id or "")[:_MAX_NAME_LENGTH]
         if stream == "assistant":
             self._files = data.media_urls or self._files
         elif stream == "thinking" and data.text:

@@ -119,11 +119,10 @@ class Web:
         if not status:
             return trouble.from_network(_cause(failure), self.url, "Start the server", _CHECK_URL)
         if status == 401:
-            reason, verb = (
-                ("auth_failed", "refused") if self._has_token else ("auth_required", "wants")
-            )
-            error = f"{self.url} {verb} {'the' if self._has_token else 'an'} API key."
-            return Trouble(reason, error, "Set the profile's token to a valid key.", pause=20)
+            remedy = "Set the profile's token to a valid key."
+            if self._has_token:
+                return Trouble("auth_failed", f"{self.url} refused the API key.", remedy, pause=20)
+            return Trouble("auth_required", f"{self.url} wants an API key.", remedy, pause=20)
         if 300 <= status < 400:
             remedy = "Redirects are not followed. Give the address that it leads to."
             return Trouble("not_a_runtime", answered, remedy, pause=5)

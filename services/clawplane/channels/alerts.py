@@ -100,6 +100,10 @@ class Alerts:
             deliveries.add(tx, f"alert:{id_}:{target}", delivery)
 
 
+def forget_all(tx: Tx) -> None:
+    tx.run("DELETE FROM alerts")
+
+
 def list_alerts(tx: Tx) -> list[Alert]:
     sql = "SELECT key, text, since FROM alerts WHERE since <= ? ORDER BY since DESC LIMIT ?"
     return [

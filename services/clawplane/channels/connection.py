@@ -65,14 +65,13 @@ class Connection:
 
 @asynccontextmanager
 async def opened(config: ConnectionConfig, unit: float) -> AsyncIterator[Connection]:
-    def make() -> "Platform":
-        made: Platform = resolve_name(f"{__package__}.platforms.{_PLATFORMS[config.platform]}")(
-            config
-        )
-        return made
-
-    platform = await asyncio.to_thread(make)
+    platform = await asyncio.to_thread(_load, config)
     try:
         yield Connection(config, platform, unit)
     finally:
         await platform.web.aclose()
+
+
+def _load(config: ConnectionConfig) -> "Platform":
+    kind: type[Platform] = resolve_name(f"{__package__}.platforms.{_PLATFORMS[config.platform]}")
+    return kind(config)

@@ -73,6 +73,15 @@ class Delivery(msgspec.Struct, omit_defaults=True):
             return WAITING
         return UNKNOWN if "unknown" in marks else FAILED if "failed" in marks else SENT
 
+    def give_up(self, error: str, unsent: Literal["failed", "unknown"]) -> None:
+        """Ends it. `unsent` is the mark for the steps that had not begun."""
+        self.steps, self.error = self.steps or [Step("prepare")], error
+        for step in self.steps:
+            if step.mark == "waiting":
+                step.mark = unsent
+            elif step.mark == "sending":
+                step.mark = "unknown"
+
 
 def lane_of(chat: Chat) -> str:
     """A chat's threads share its limits, so they share its order."""
@@ -81,7 +90,8 @@ def lane_of(chat: Chat) -> str:
 
 def add(tx: Tx, key: str, delivery: Delivery) -> None:
     """A key is added once."""
-    chat, delivery.created_at, delivery.queued_at = delivery.chat, tx.now, tx.now
+    chat = delivery.chat
+    delivery.created_at = delivery.queued_at = tx.now
     delivery.preview = delivery.preview or preview_of(delivery.spans)
     values = (key, chat.connection, lane_of(chat), delivery.target, delivery.job_id or None)
     sql = "INSERT OR IGNORE INTO deliveries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"
@@ -103,6 +113,13 @@ def save(tx: Tx, delivery: Delivery, may_bounce: bool = True) -> None:
         delivery = msgspec.structs.replace(delivery, steps=[])
     sql = "UPDATE deliveries SET state = ?, record = ? WHERE id = ?"
     tx.run(sql, delivery.state, msgspec.json.encode(delivery), delivery.id)
+
+
+def note_sent(tx: Tx, delivery: Delivery) -> None:
+    """So that a bounce, which names only a message, finds its delivery."""
+    for step in delivery.steps or ():
+        if step.message_id:
+            tx.run("INSERT OR IGNORE INTO sent VALUES (?, ?)", step.message_id, delivery.id)
 
 
 def find(tx: Tx, condition: str, *values: object) -> Delivery | None:

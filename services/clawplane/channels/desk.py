@@ -52,10 +52,8 @@ class Desk:
         if item is None or (connection := self._connections.get(item.connection)) is None:
             return False
         heard, waited = item.heard, now_ms() - item.at
-        seconds = _SETTLE_SECONDS * (
-            isinstance(heard, Said) and connection.config.mode == "webhook"
-        )
-        if 0 < (left := seconds - waited / 1000) <= seconds:
+        settles = isinstance(heard, Said) and connection.config.mode == "webhook"
+        if settles and 0 < (left := _SETTLE_SECONDS - waited / 1000) <= _SETTLE_SECONDS:
             await asyncio.sleep(left + 0.001)
         elif isinstance(heard, Bounced):
             if waited < _BOUNCE_MS and await self._store(
@@ -131,9 +129,8 @@ class Desk:
             deliver_to=str(chat),
             attachment_ids=ids,
         )
-        return (
-            await self._client.call(submit, job_pb2.SubmitJobResponse, _caller(said, chat))
-        ).job_id
+        job = await self._client.call(submit, job_pb2.SubmitJobResponse, _caller(said, chat))
+        return job.job_id
 
     async def _download(self, item: Item, file: File, connection: Connection) -> bytes:
         try:

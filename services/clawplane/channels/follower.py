@@ -105,10 +105,8 @@ class Follower:
         if not (target := self._target_of(tx, agent, job)):
             return
         if job.state in _OPEN:
-            running, watched = (
-                job.state == job_pb2.JOB_STATE_RUNNING,
-                job.kind == job_pb2.JOB_KIND_PLAIN,
-            )
+            running = job.state == job_pb2.JOB_STATE_RUNNING
+            watched = job.kind == job_pb2.JOB_KIND_PLAIN
             threads.note_job(tx, job.job_id, target, running, watched)
             return
         threads.remove_job(tx, job.job_id)
@@ -140,9 +138,11 @@ class Follower:
             or self._thread_of(tx, job.source, job.return_to)
             for job in jobs
         )
-        own, approver = next(filter(None, waiting), ""), (j.approver for j in jobs if j.approver)
+        own = next(filter(None, waiting), "")
         thread = threads.find(tx, own)
-        wanted = (next(approver, "" if thread and thread["stranger"] else own), self._approvals_to)
+        fallback = "" if thread and thread["stranger"] else own
+        approver = next((job.approver for job in jobs if job.approver), fallback)
+        wanted = (approver, self._approvals_to)
         targets = [
             t for t in dict.fromkeys(wanted) if (c := self._connection_of(t)) and c.config.approvers
         ]
@@ -157,10 +157,9 @@ class Follower:
 
     def _thread_of(self, tx: Tx, agent: str, session_key: str) -> str:
         thread = threads.of_session(tx, session_key)
-        connection = thread and self._connection_of(thread["target"])
-        return (
-            thread["target"] if thread and connection and connection.config.agent == agent else ""
-        )
+        target: str = thread["target"] if thread else ""
+        connection = self._connection_of(target)
+        return target if connection and connection.config.agent == agent else ""
 
     def _connection_of(self, target: str) -> Connection | None:
         return self._connections.get(Chat.parse(target).connection) if target else None

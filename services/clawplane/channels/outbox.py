@@ -8,7 +8,7 @@ from clawplane.channels.alerts import Alerts
 from clawplane.channels.connection import Connection
 from clawplane.channels.deliveries import Delivery, Step
 from clawplane.channels.drafts import Drafts
-from clawplane.channels.refusals import Doubt, Later, Refusal, Refused, repeatable
+from clawplane.channels.refusals import Doubt, Later, Refused, explained, repeatable
 from clawplane.channels.spans import Span
 from clawplane.channels.store import Store, Tx
 from clawplane.core.chats import Chat
@@ -55,9 +55,7 @@ class Outbox:
                 raise Refused(f"The config file has no connection {delivery.chat.connection}.")
             await self._deliver(delivery, connection)
         except Exception as failure:
-            error = (
-                failure if isinstance(failure, Refusal) else as_plane_error(failure, "A delivery")
-            )
+            error = explained(failure, "A delivery")
             passing = isinstance(error, Later) or getattr(error, "temporary", False)
             await self._set_back(delivery, str(error), passing)
         return True
@@ -111,11 +109,8 @@ class Outbox:
             if step.how == "edit":  # someone has deleted that message
                 step.how = "post"
                 return
-            step.mark, delivery.error, delivery.until_heard = (
-                "failed",
-                str(refusal),
-                refusal.until_heard,
-            )
+            step.mark = "failed"
+            delivery.error, delivery.until_heard = str(refusal), refusal.until_heard
         await self._store(self._record, delivery, connection)
 
     async def _file(
@@ -145,24 +140,23 @@ class Outbox:
         if passing and self._age_of(delivery) < _GIVE_UP_MS:
             await self._store(self._stall, delivery, error)
             raise ServiceUnavailable(error)
-        delivery.steps, delivery.error = delivery.steps or [Step("prepare")], error
-        for step in delivery.steps:
-            step.mark = {"waiting": "failed", "sending": "unknown"}.get(step.mark, step.mark)  # type: ignore[assignment]
+        delivery.give_up(error, "failed")
         await self._store(self._record, delivery, None)
 
     def _stall(self, tx: Tx, delivery: Delivery, error: str) -> None:
-        name, delivery.stalled_by = delivery.chat.connection, error
+        delivery.stalled_by = error
         deliveries.save(tx, delivery)
+        name = delivery.chat.connection
         self._alerts.sound(
             tx, f"stalled:{name}", f"Nothing can be sent on {name}. {error}", lasting=True
         )
 
     def _record(self, tx: Tx, delivery: Delivery, connection: Connection | None) -> None:
-        bounces, delivery.stalled_by = bool(connection and connection.platform.bounces), ""
+        bounces = bool(connection and connection.platform.bounces)
+        delivery.stalled_by = ""
         deliveries.save(tx, delivery, bounces)
-        for step in delivery.steps or ():
-            if bounces and step.message_id:
-                tx.run("INSERT OR IGNORE INTO sent VALUES (?, ?)", step.message_id, delivery.id)
+        if bounces:
+            deliveries.note_sent(tx, delivery)
         if delivery.state != deliveries.WAITING:
             drafts.forget(tx, delivery.job_id)
             self._alerts.of_delivery(tx, delivery)

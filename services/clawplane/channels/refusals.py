@@ -9,6 +9,9 @@ Refusal
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from clawplane.core.errors import PlaneError
+from clawplane.core.server import as_plane_error
+
 
 class Refusal(Exception):
     pass
@@ -39,3 +42,8 @@ def repeatable() -> Iterator[None]:
         yield
     except Doubt as doubt:
         raise Later(str(doubt)) from None
+
+
+def explained(failure: Exception, operation: str) -> Refusal | PlaneError:
+    """With words that can be shown. A fault of ours is logged."""
+    return failure if isinstance(failure, Refusal) else as_plane_error(failure, operation)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from clawplane.channels import deliveries
-from clawplane.channels.deliveries import WAITING, Step
+from clawplane.channels.deliveries import WAITING
 from clawplane.channels.store import Tx
 from clawplane.core.clock import from_timestamp
 from clawplane.v1.event_pb2 import Event
@@ -32,8 +32,5 @@ def doubting(tx: Tx, event: Event) -> Iterator[None]:
 
 def _doubt(tx: Tx, after: int) -> None:
     while delivery := deliveries.find(tx, "state = ? AND id > ?", WAITING, after):
-        delivery.steps = delivery.steps or [Step("prepare")]
-        for step in (step for step in delivery.steps if step.mark in ("waiting", "sending")):
-            step.mark = "unknown"
-        delivery.error = "It may have been sent between the backup and the restore."
+        delivery.give_up("It may have been sent between the backup and the restore.", "unknown")
         deliveries.save(tx, delivery)

@@ -33,10 +33,8 @@ def request_pairing(tx: Tx, connection: Connection, said: Said) -> None:
     sql = "SELECT count(*) FROM senders WHERE connection = ? AND code IS NOT NULL"
     if tx.all(sql, connection.id)[0][0] >= _MOST_REQUESTS:
         return
-    code, chat = (
-        "".join(secrets.choice(_LETTERS) for _ in range(8)),
-        connection.chat(said.chat, said.thread),
-    )
+    code = "".join(secrets.choice(_LETTERS) for _ in range(8))
+    chat = connection.chat(said.chat, said.thread)
     values = (connection.id, said.sender[0], said.name[:100], str(chat), tx.now, code)
     if tx.run("INSERT OR IGNORE INTO senders VALUES (?, ?, ?, ?, ?, ?, NULL)", *values):
         text = f"I do not know you yet. Give an operator the pairing code {code} within an hour."

@@ -1,37 +1,25 @@
 """The channels service's RPC handlers."""
 
-import asyncio
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
 from clawplane.channels import agents, alerts, api_sessions, deliveries, inbox, senders, store
+from clawplane.channels.connection import Connection
+from clawplane.channels.current import Current
 from clawplane.channels.store import Store, Tx
-from clawplane.channels.switchboard import Switchboard
 from clawplane.core import backups, callers
 from clawplane.core.audit_relay import AuditRelay
-from clawplane.core.backoff import backoff
 from clawplane.core.chats import WEBHOOK_PATH
 from clawplane.core.client import Client
 from clawplane.core.database import migrate, open_database
-from clawplane.core.errors import NotFound, PlaneError, ServiceUnavailable
+from clawplane.core.errors import NotFound
 from clawplane.core.files import exclusive
 from clawplane.core.retention import Retention
 from clawplane.core.server import methods_of, serving
-from clawplane.core.tasks import Pulse, background, wait_at_most
+from clawplane.core.tasks import background, wait_at_most
 from clawplane.v1 import channel_pb2 as pb
-from clawplane.v1.channel_config_pb2 import (
-    ChannelConfig,
-    WatchChannelConfigRequest,
-    WatchChannelConfigResponse,
-)
 from clawplane.v1.options_pb2 import OWNER_CHANNELS
-
-_STATES = {
-    None: pb.ChatConnection.STATE_CONNECTING,
-    "": pb.ChatConnection.STATE_CONNECTED,
-    "error": pb.ChatConnection.STATE_ERROR,
-}
 
 
 @asynccontextmanager
@@ -48,7 +36,7 @@ async def running(
                 stored.run(), retention.apply(lambda cutoff: stored(deliveries.prune, cutoff))
             )
         )
-        current = _Current(state_dir, stored, client, unit)
+        current = Current(state_dir, stored, client, unit)
         await stack.enter_async_context(background(current.follow_config(), current.run()))
         await wait_at_most(current.tried, 5)
         methods = methods_of(Channels(current, stored, client))
@@ -57,54 +45,8 @@ async def running(
         yield await stack.enter_async_context(serving(methods, audit, OWNER_CHANNELS, address, key))
 
 
-class _Current:
-    """The adapter reads the config file, and may come back with another."""
-
-    def __init__(self, state_dir: Path, stored: Store, client: Client, unit: float) -> None:
-        self.tried = asyncio.Event()
-        self._state_dir = state_dir
-        self._parts = stored, client, unit
-        self._client = client
-        self._config: ChannelConfig | None = None
-        self._board: Switchboard | None = None
-        self._changed = Pulse()
-
-    @property
-    def board(self) -> Switchboard:
-        if self._board is None:
-            raise ServiceUnavailable(
-                "The channels service has not had its config from the adapter."
-            )
-        return self._board
-
-    async def follow_config(self) -> None:
-        for delay in backoff(0.05, 1):
-            with suppress(PlaneError):
-                async for got in self._client.stream(
-                    WatchChannelConfigRequest(), WatchChannelConfigResponse
-                ):
-                    if got.config != self._config:
-                        self._config = got.config
-                        self._changed.fire()
-            self.tried.set()
-            await asyncio.sleep(delay)
-
-    async def run(self) -> None:
-        while True:
-            changed = self._changed.next()
-            if self._config is None:
-                await changed.wait()
-                continue
-            board = Switchboard(self._config, *self._parts)
-            async with board.opened(), background(board.run(self._state_dir)):
-                self._board = board
-                self.tried.set()
-                await changed.wait()
-                self._board = None
-
-
 class Channels:
-    def __init__(self, current: _Current, stored: Store, client: Client) -> None:
+    def __init__(self, current: Current, stored: Store, client: Client) -> None:
         self._current = current
         self._store = stored
         self._client = client
@@ -132,20 +74,7 @@ class Channels:
         self, request: pb.ListConnectionsRequest
     ) -> pb.ListConnectionsResponse:
         def describe(tx: Tx) -> list[pb.ChatConnection]:
-            return [
-                pb.ChatConnection(
-                    **{
-                        name: getattr(c.config, name)
-                        for name in ("id", "platform", "mode", "agent", "allow_from", "approvers")
-                    },
-                    state=_STATES["error" if c.id in faults else c.error and "error"],
-                    error=faults.get(c.id),
-                    webhook_path=f"{WEBHOOK_PATH}/{c.id}" if c.config.mode == "webhook" else None,
-                    waiting=deliveries.count(tx, c.id, deliveries.WAITING),
-                )
-                for c in connections
-                if c.config.agent
-            ]
+            return [_shown(tx, c, faults.get(c.id)) for c in connections if c.config.agent]
 
         connections = list(self._current.board.connections.values())
         faults = await agents.faults_of(self._client, connections)
@@ -201,3 +130,25 @@ class Channels:
     ) -> pb.CloseApiSessionResponse:
         await self._store(api_sessions.close, request.key)
         return pb.CloseApiSessionResponse()
+
+
+def _shown(tx: Tx, connection: Connection, fault: str | None) -> pb.ChatConnection:
+    config = connection.config
+    if fault or connection.error:
+        state = pb.ChatConnection.STATE_ERROR
+    elif connection.error is None:
+        state = pb.ChatConnection.STATE_CONNECTING
+    else:
+        state = pb.ChatConnection.STATE_CONNECTED
+    return pb.ChatConnection(
+        id=config.id,
+        platform=config.platform,
+        mode=config.mode,
+        agent=config.agent,
+        allow_from=config.allow_from,
+        approvers=config.approvers,
+        state=state,
+        error=fault,
+        webhook_path=f"{WEBHOOK_PATH}/{config.id}" if config.mode == "webhook" else None,
+        waiting=deliveries.count(tx, config.id, deliveries.WAITING),
+    )

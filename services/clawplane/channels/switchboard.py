@@ -6,20 +6,19 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 
+from clawplane.channels import alerts, deliveries, follower, inbox, lookout, threads
 from clawplane.channels import connection as connections
-from clawplane.channels import deliveries, follower, inbox, lookout, threads
 from clawplane.channels.alerts import Alerts
 from clawplane.channels.connection import Connection
 from clawplane.channels.desk import Desk
 from clawplane.channels.heard import Heard
 from clawplane.channels.lanes import Lanes
 from clawplane.channels.outbox import Outbox
-from clawplane.channels.refusals import Later, Refusal
+from clawplane.channels.refusals import Later, explained
 from clawplane.channels.store import Store, Tx
 from clawplane.core.backoff import backoff
 from clawplane.core.client import Client
 from clawplane.core.errors import PlaneError
-from clawplane.core.server import as_plane_error
 from clawplane.core.tasks import background
 from clawplane.v1.channel_config_pb2 import ChannelConfig
 
@@ -50,22 +49,18 @@ class Switchboard:
         store, unit = self._store, self._unit
         if not self.connections:
             await store(follower.forget_cursor)
-            await store(Tx.run, "DELETE FROM alerts")
+            await store(alerts.forget_all)
             await asyncio.Future()
         parts = (self.connections, store, self._client, self.alerts)
-        following, outbox = (
-            follower.Follower(*parts, self.config.approvals_to),
-            Outbox(*parts, unit),
-        )
+        following = follower.Follower(*parts, self.config.approvals_to)
+        outbox = Outbox(*parts, unit)
         listeners = map(self._listen, self.connections.values())
         async with background(
             following.run(), lookout.look_forever(*parts, state_dir, unit), *listeners
         ) as group:
             await following.has_cursor.wait()
-            incoming, outgoing = (
-                Lanes(group, Desk(*parts, unit).step, unit),
-                Lanes(group, outbox.step, unit),
-            )
+            incoming = Lanes(group, Desk(*parts, unit).step, unit)
+            outgoing = Lanes(group, outbox.step, unit)
 
             def wake(tx: Tx) -> None:
                 incoming.wake(tx.incoming)
@@ -98,17 +93,12 @@ class Switchboard:
             try:
                 return await connection.platform.listen(keep)
             except Exception as failure:
-                error = (
-                    failure
-                    if isinstance(failure, Refusal)
-                    else as_plane_error(failure, connection.id)
-                )
+                error = explained(failure, connection.id)
             if connection.error != str(error):
                 logger.warning("%s: %s", connection.id, error)
             connection.error = str(error)
-            await asyncio.sleep(
-                next(delays) * self._unit + (error.seconds if isinstance(error, Later) else 0)
-            )
+            asked = error.seconds if isinstance(error, Later) else 0
+            await asyncio.sleep(next(delays) * self._unit + asked)
 
 
 def _take_up(tx: Tx) -> None:

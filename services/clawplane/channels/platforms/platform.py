@@ -12,6 +12,7 @@ from clawplane.channels.spans import Span
 from clawplane.channels.web import Web
 from clawplane.core.chats import Chat
 from clawplane.core.errors import Unauthenticated
+from clawplane.core.openclaw import Json
 from clawplane.v1.channel_config_pb2 import ConnectionConfig
 from clawplane.v1.channel_pb2 import ReceiveWebhookRequest
 from clawplane.v1.file_pb2 import Attachment
@@ -95,3 +96,7 @@ def require_same(given: str, wanted: str) -> None:
 
 def signature(secret: str, data: bytes) -> str:
     return hmac.new(secret.encode(), data, "sha256").hexdigest()
+
+
+def location_in_words(location: Json) -> str:
+    return f"[A place: {location.get('latitude')}, {location.get('longitude')}]"

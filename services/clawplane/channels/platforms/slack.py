@@ -52,6 +52,12 @@ class _Event(msgspec.Struct):
     files: list[_File] = []
     user_profile: Json = {}
 
+    @property
+    def is_a_persons_message(self) -> bool:
+        is_message = self.type in ("message", "app_mention") and self.subtype in _SUBTYPES
+        by_a_person = self.user and not self.bot_id
+        return bool(is_message and by_a_person and re.fullmatch(r"\d+\.\d+", self.ts))
+
 
 class _Action(msgspec.Struct):
     value: str = ""
@@ -133,9 +139,8 @@ class Slack(Platform):
         blocks: Json = (
             {"blocks": [section, {"type": "actions", "elements": elements}]} if buttons else {}
         )
-        return str(
-            (await self._call("chat.postMessage", **_to(chat), text=text, **_TEXT, **blocks))["ts"]
-        )
+        sent = await self._call("chat.postMessage", **_to(chat), text=text, **_TEXT, **blocks)
+        return str(sent["ts"])
 
     async def edit(self, chat: Chat, message_id: str, text: str) -> None:
         await self._call(
@@ -213,16 +218,7 @@ class Slack(Platform):
                 sender=[str(payload.user.get("id"))],
                 button=action.value,
             )
-        is_message = (
-            event and event.type in ("message", "app_mention") and event.subtype in _SUBTYPES
-        )
-        if (
-            event
-            and is_message
-            and event.user
-            and not event.bot_id
-            and re.fullmatch(r"\d+\.\d+", event.ts)
-        ):
+        if event and event.is_a_persons_message:
             us = self._user_id or next((a.get("user_id") for a in payload.authorizations), "")
             yield _said(event, f"<@{us}>")
 

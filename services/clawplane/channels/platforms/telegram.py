@@ -10,7 +10,14 @@ import msgspec
 
 from clawplane.channels.heard import Clicked, File, Heard, Said
 from clawplane.channels.pacer import Limit
-from clawplane.channels.platforms.platform import Button, Keep, Platform, require_same, signature
+from clawplane.channels.platforms.platform import (
+    Button,
+    Keep,
+    Platform,
+    location_in_words,
+    require_same,
+    signature,
+)
 from clawplane.channels.refusals import Later, Refused
 from clawplane.channels.spans import Span
 from clawplane.core import openclaw
@@ -135,9 +142,8 @@ class Telegram(Platform):
     async def post(self, chat: Chat, text: str, buttons: Sequence[Button] = ()) -> str:
         row = [{"text": label, "callback_data": value} for label, value in buttons]
         markup = {"reply_markup": {"inline_keyboard": [row]}} if row else {}
-        return str(
-            (await self._write("sendMessage", text, **self._to(chat), **markup))["message_id"]
-        )
+        sent = await self._write("sendMessage", text, **self._to(chat), **markup)
+        return str(sent["message_id"])
 
     async def edit(self, chat: Chat, message_id: str, text: str) -> None:
         try:
@@ -152,9 +158,8 @@ class Telegram(Platform):
     async def upload(self, chat: Chat, file: Attachment) -> str:
         async def send(kind: str) -> str:
             files = {kind: (file.name, file.content, file.media_type)}
-            return str(
-                (await self._call(f"send{kind.title()}", files, **self._to(chat)))["message_id"]
-            )
+            sent = await self._call(f"send{kind.title()}", files, **self._to(chat))
+            return str(sent["message_id"])
 
         if file.media_type in _PHOTOS:
             with suppress(Refused):  # it is too large, or too narrow
@@ -205,11 +210,8 @@ class Telegram(Platform):
 
     def _read(self, updates: Iterable[bytes]) -> Iterator[Heard]:
         for update in filter(None, (openclaw.read(data, _Update) for data in updates)):
-            key, click, message = (
-                f"{self._bot_id}:{update.update_id}",
-                update.callback_query,
-                update.message,
-            )
+            key = f"{self._bot_id}:{update.update_id}"
+            click, message = update.callback_query, update.message
             if click:
                 fields = {**click.message.place, **_sender(click.sender)}
                 yield Clicked(key=key, ref=click.id, button=click.data, **fields)
@@ -220,8 +222,8 @@ class Telegram(Platform):
 
     def _said(self, message: _Message, **fields: Any) -> Said:
         text = message.text or message.caption or str(message.sticker.get("emoji", ""))
-        if place := message.location:
-            text = f"[A place: {place.get('latitude')}, {place.get('longitude')}]"
+        if message.location:
+            text = location_in_words(message.location)
         rest, mentions = re.subn(rf"(?i)@{re.escape(self._username)}\b", "", text)
         replied = message.reply_to_message and message.reply_to_message.sender
         direct = message.chat.type == "private"

@@ -9,7 +9,14 @@ import msgspec
 
 from clawplane.channels.heard import Bounced, Clicked, File, Heard, Said
 from clawplane.channels.pacer import Limit
-from clawplane.channels.platforms.platform import Button, Keep, Platform, require_same, signature
+from clawplane.channels.platforms.platform import (
+    Button,
+    Keep,
+    Platform,
+    location_in_words,
+    require_same,
+    signature,
+)
 from clawplane.channels.refusals import Later, Refused, repeatable
 from clawplane.channels.spans import Span, marked
 from clawplane.core import openclaw
@@ -185,18 +192,20 @@ def _read(value: _Value) -> Iterator[Heard]:
                 until_heard=closed,
             )
     for message in filter(None, (openclaw.read(raw, _Message) for raw in value.messages)):
-        ids = [message.phone, message.from_user_id]
-        own = [c for c in value.contacts if {c.wa_id, c.user_id} & set(ids) - {""}]
-        contact = next(
-            iter(own or value.contacts * (len(value.contacts) == 1 and not any(ids))), _Contact()
-        )
-        sender = list(
-            dict.fromkeys(filter(None, (message.phone, contact.wa_id, ids[1], contact.user_id)))
-        )
+        contact = _contact_of(message, value.contacts)
+        ids = (message.phone, contact.wa_id, message.from_user_id, contact.user_id)
+        sender = list(dict.fromkeys(filter(None, ids)))
         if sender and message.type not in ("reaction", "system"):
-            yield _heard(
-                message, sender=sender, chat=sender[0], name=str(contact.profile.get("name", ""))
-            )
+            name = str(contact.profile.get("name", ""))
+            yield _heard(message, sender=sender, chat=sender[0], name=name)
+
+
+def _contact_of(message: _Message, contacts: Sequence[_Contact]) -> _Contact:
+    """A message that names no sender is from the only contact, if there is just one."""
+    ids = {message.phone, message.from_user_id} - {""}
+    if not ids and len(contacts) == 1:
+        return contacts[0]
+    return next((c for c in contacts if ids & {c.wa_id, c.user_id}), _Contact())
 
 
 def _heard(message: _Message, **fields: Any) -> Heard:
@@ -208,8 +217,8 @@ def _heard(message: _Message, **fields: Any) -> Heard:
         media_type = media.mime_type.partition(";")[0]
         name = media.filename or message.type + (mimetypes.guess_extension(media_type) or "")
         text, files = media.caption, [File(media.id, name, media_type)]
-    elif place := message.location:
-        text = f"[A place: {place.get('latitude')}, {place.get('longitude')}]"
+    elif message.location:
+        text = location_in_words(message.location)
     elif not text:
         text = f"[A message of the type {message.type}, which cannot be read]"
     rank = float(message.timestamp) if str(message.timestamp).isdecimal() else 0

@@ -16,7 +16,7 @@ MODES = (
     "whatsapp-webhook",
 )
 WEBHOOKS = tuple(mode for mode in MODES if mode.endswith("webhook"))
-ONE_OF_EACH = MODES[::2]
+ONE_OF_EACH = tuple({mode.partition("-")[0]: mode for mode in MODES[::-1]}.values())
 
 _FAKES = {"slack": FakeSlack, "telegram": FakeTelegram, "whatsapp": FakeWhatsApp}
 

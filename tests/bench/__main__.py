@@ -131,7 +131,9 @@ async def main(options):
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
 parser.add_argument("--peer")
 parser.add_argument("--only", default=",".join(WORKLOADS), help="default: %(default)s")
-parser.add_argument("--locomo", type=Path, help="measure only recall, on this file: docs/memory.md")
+parser.add_argument(
+    "--locomo", type=Path, help="measure only recall, on this file: docs/performance.md"
+)
 parser.add_argument("--runs", type=int, default=3, help="report the median of this many runs")
 parser.add_argument("--scale", type=int, default=1, help="multiply the event and request counts")
 sys.exit(uvloop.run(main(parser.parse_args())))

@@ -49,7 +49,11 @@ async def sample(server):
 
 
 async def soak(server, scale):
-    server.head, chance, visits, samples = 1, random.Random(1), [], []
+    chance, visits, samples = random.Random(1), [], []
+    (reader,) = await server.readers(1)
+    await server.push(40_000, [reader])  # fills the rings and the page caches, which have bounds
+    reader.transport.close()
+    server.head = (await server.summary())["outboxHead"]
     await asyncio.sleep(2)  # the tasks are counted once a second
     before, end = await sample(server), time.monotonic() + SECONDS * scale
     async with background(work(server), *(client(server, chance, visits) for _ in range(CLIENTS))):
@@ -58,7 +62,7 @@ async def soak(server, scale):
             samples.append(await sample(server))
     await asyncio.sleep(SAMPLE_SECONDS)
     after, quarter = await sample(server), len(samples) // 4
-    # The first quarter fills the caches.
+    # In the first quarter the clients arrive, and the heap finds its size.
     early, late = (
         [statistics.median(column) for column in zip(*part, strict=True)]
         for part in (samples[quarter : 2 * quarter], samples[-quarter:])

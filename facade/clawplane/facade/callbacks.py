@@ -15,6 +15,6 @@ async def finish_sign_in(client: Client, request: Request) -> Response:
     try:
         server = (await client.call(target, FinishSignInResponse)).server
     except PlaneError as error:
-        return PlainTextResponse(f"{error.message} {error.remedy}", 400, HEADERS)
+        return PlainTextResponse(error.explained, 400, HEADERS)
     words = f"You are signed in to {server}. Close this page, and write to the agent again."
     return PlainTextResponse(words, 200, HEADERS)

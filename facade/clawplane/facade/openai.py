@@ -125,7 +125,7 @@ def event(data: Json) -> bytes:
 def error_body(error: PlaneError, status: int) -> Json:
     return {
         "error": {
-            "message": f"{error.message} {error.remedy}".strip(),
+            "message": error.explained,
             "type": "server_error" if status >= 500 else "invalid_request_error",
             "param": error.field or None,
             "code": error.code.lower(),

@@ -25,7 +25,9 @@ _AT_ONCE = 200
 _MORE = " …"
 _RUNNING = f"""
     SELECT jobs.id, target, last_ref FROM jobs LEFT JOIN threads USING (target)
-    WHERE running AND watched AND since <= ? ORDER BY since LIMIT {_AT_ONCE}
+    WHERE running AND watched AND since <= ?
+        AND NOT EXISTS (SELECT 1 FROM restored WHERE since < at)  -- its reply may have been sent
+    ORDER BY since LIMIT {_AT_ONCE}
 """
 
 

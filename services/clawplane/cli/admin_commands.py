@@ -65,7 +65,11 @@ def set_profile(
             " custom or demo.",
         ),
     ] = None,
-    url: Annotated[str | None, flag("url", "The runtime, such as ws://127.0.0.1:18789.")] = None,
+    url: Annotated[
+        str | None,
+        # A script's own CLAWPLANE_URL must not repoint a profile.
+        flag("url", "The runtime, such as ws://127.0.0.1:18789.", envvar="CLAWPLANE_PROFILE_URL"),
+    ] = None,
     ask_token: Annotated[
         bool, flag("ask-token", "Read its token or API key from a prompt or a pipe.")
     ] = False,

@@ -53,7 +53,7 @@ def converse(place: Place, address: str, message: str, session: str, as_json: bo
                 try:
                     remote.run(place, _exchange, agent, text, as_json)
                 except PlaneError as error:
-                    output.note(f"{error.message} {error.remedy}")
+                    output.note(error.explained)
                 except KeyboardInterrupt:
                     continue
     print()

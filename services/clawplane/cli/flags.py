@@ -11,7 +11,7 @@ from clawplane.cli.places import Place
 
 def flag(name: str, summary: str, **settings: Any) -> Any:
     variable = "CLAWPLANE_" + name.partition("/")[0].upper().replace("-", "_")
-    return typer.Option(f"--{name}", help=summary, envvar=variable, **settings)
+    return typer.Option(f"--{name}", help=summary, **{"envvar": variable, **settings})
 
 
 def _expand(path: Path | None) -> Path | None:
@@ -19,7 +19,7 @@ def _expand(path: Path | None) -> Path | None:
 
 
 StateDir = Annotated[Path, flag("state-dir", "Where Clawplane keeps its data.", callback=_expand)]
-Config = Annotated[Path | None, flag("config", "A clawplane.toml with profiles.", callback=_expand)]
+Config = Annotated[Path | None, flag("config", "A clawplane.toml or lobu.toml.", callback=_expand)]
 Discover = Annotated[
     bool, flag("discover/--no-discover", "Connect to a local OpenClaw, found by its config file.")
 ]

@@ -187,7 +187,7 @@ def _adapter(
         try:
             found = discovery.discover(os.environ)
         except Misconfigured as error:  # somebody else's file does not stop us
-            logger.warning("%s %s", error.message, error.remedy)
+            logger.warning("%s", error.explained)
     try:
         gateway = discovery.named(setup.gateway, os.environ) if setup.gateway else None
     except InvalidArgument as error:

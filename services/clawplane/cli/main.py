@@ -65,4 +65,4 @@ def main() -> None:
     except PlaneError as error:
         from clawplane.cli.output import line
 
-        sys.exit(line(f"clawplane: {error.message} {error.remedy}").rstrip())
+        sys.exit(line(f"clawplane: {error.explained}"))

@@ -130,7 +130,14 @@ def import_(
 @app.command()
 def connect(
     profile: Annotated[str, typer.Argument(help="The gateway's. By default the default one.")] = "",
-    url: Annotated[str, flag("url", "Clawplane's address, as a remote gateway reaches it.")] = "",
+    url: Annotated[
+        str,
+        flag(
+            "url",
+            "Clawplane's address, as a remote gateway reaches it.",
+            envvar="CLAWPLANE_PUBLIC_URL",
+        ),
+    ] = "",
     undo: Annotated[bool, flag("undo", "Take the tools away instead.")] = False,
     state_dir: StateDir = DEFAULT_STATE_DIR,
     address: Address = None,

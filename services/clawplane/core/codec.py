@@ -5,7 +5,7 @@ words, null is apart from absent, and a runtime's JSON appears in place. See opt
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar
@@ -18,7 +18,9 @@ from clawplane.core.errors import InvalidArgument
 from clawplane.core.fields import Field, Kind, fields_of, flat_fields_of
 
 M = TypeVar("M", bound=Message)
+_Write = Callable[[Any], Any]
 
+_JSON = Kind.JSON  # looking a member up takes longer than writing a field
 _BOOLEANS = {
     **dict.fromkeys(("1", "true", "yes", "on"), True),
     **dict.fromkeys(("0", "false", "no", "off"), False),
@@ -35,24 +37,19 @@ _EXPECTED = {
 
 def to_json(message: Message) -> Any:
     """Returns a value for `msgspec.json.encode`: a dict, unless the message has a JSON form."""
-    if form := _json_form(message.DESCRIPTOR):
+    form, plan = _plan_of(message.DESCRIPTOR)
+    if form:
         return msgspec.Raw(getattr(message, form) or b"null")
     result: dict[str, Any] = {}
-    for field in fields_of(message.DESCRIPTOR):
-        value = getattr(message, field.name)
-        if field.inline:
-            result |= to_json(value)
-        elif field.other_keys:
-            result = msgspec.json.decode(value or b"{}", type=dict[str, msgspec.Raw]) | result
-        elif field.null_keys:
-            result |= dict.fromkeys(value)
-        elif field.repeated:
-            result[field.json_name] = [_write(field, item) for item in value]
-        elif field.has_presence and not message.HasField(field.name):
-            if field.nullable:
-                result[field.json_name] = None
-        elif value or field.kind is not Kind.JSON:
-            result[field.json_name] = _write(field, value)
+    for field, usual, write in plan:
+        if not usual:
+            result = _add(result, field, getattr(message, field.name), write)
+        elif not field.has_presence or message.HasField(field.name):
+            value = getattr(message, field.name)
+            if value or field.kind is not _JSON:
+                result[field.json_name] = write(value) if write else value
+        elif field.nullable:
+            result[field.json_name] = None
     return result
 
 
@@ -87,17 +84,34 @@ def _json_form(descriptor: Any) -> str:
     return next((field.name for field in fields_of(descriptor) if field.json_form), "")
 
 
-def _write(field: Field, value: Any) -> Any:
-    match field.kind:
-        case Kind.ENUM:
-            return field.words.get(value)
-        case Kind.JSON:
-            return msgspec.Raw(value)
-        case Kind.TIME:
-            return clock.to_iso(clock.from_timestamp(value))
-        case Kind.MESSAGE:
-            return to_json(value)
-    return value
+@cache
+def _plan_of(descriptor: Any) -> tuple[str, list[tuple[Field, bool, _Write | None]]]:
+    """Its JSON form; and for each field, whether it is one value under one key, and its writer."""
+    writers: dict[Kind, _Write] = {
+        Kind.JSON: msgspec.Raw,
+        Kind.TIME: lambda time: clock.to_iso(clock.from_timestamp(time)),
+        Kind.MESSAGE: to_json,
+    }
+    return _json_form(descriptor), [
+        (
+            field,
+            not (field.inline or field.other_keys or field.null_keys or field.repeated),
+            field.words.get if field.kind is Kind.ENUM else writers.get(field.kind),
+        )
+        for field in fields_of(descriptor)
+    ]
+
+
+def _add(result: dict[str, Any], field: Field, value: Any, write: _Write | None) -> dict[str, Any]:
+    if field.inline:
+        result |= to_json(value)
+    elif field.other_keys:
+        result = msgspec.json.decode(value or b"{}", type=dict[str, msgspec.Raw]) | result
+    elif field.null_keys:
+        result |= dict.fromkeys(value)
+    else:
+        result[field.json_name] = list(map(write, value) if write else value)
+    return result
 
 
 def _parse(field: Field, text: str) -> object:

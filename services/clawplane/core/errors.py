@@ -38,6 +38,10 @@ class PlaneError(Exception):
         self.field = field
         self.details = b""
 
+    @property
+    def explained(self) -> str:
+        return f"{self.message} {self.remedy}".strip()
+
     def to_proto(self) -> Error:
         return Error(
             message=_clip(self.message),

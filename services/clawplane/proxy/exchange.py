@@ -75,7 +75,7 @@ class Exchange:
     def refuse(self, status: HTTPStatus, error: PlaneError) -> None:
         """As a model's API words an error. Some programs show only the status line."""
         if self.http.our_state in (h11.IDLE, h11.SEND_RESPONSE):
-            words = f"{error.message} {error.remedy}".strip()
+            words = error.explained
             body = {"type": "error", "error": {"type": "clawplane_refused", "message": words}}
             self.answer(status, msgspec.json.encode(body), [(b"connection", b"close")], words)
 

@@ -117,5 +117,5 @@ async def _store(state_dir: Path, redis_url: str) -> AsyncIterator[Store]:
         except ServiceUnavailable:
             pass  # it may start after us
         except Misconfigured as error:
-            logger.warning("%s %s", error.message, error.remedy)
+            logger.warning("%s", error.explained)
         yield shared

@@ -262,5 +262,5 @@ def _origin(request: Request) -> str:
 
 
 def _error_response(error: PlaneError) -> Response:
-    words = f"{error.message} {error.remedy}".strip()
+    words = error.explained
     return json_response({"success": False, "error": words}, status_of(error))

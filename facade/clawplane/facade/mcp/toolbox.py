@@ -60,7 +60,7 @@ class Toolbox:
             return await self._call(name, {k: v for k, v in arguments.items() if v is not None})
         except Exception as failure:
             error = as_plane_error(failure, f"The tool {name[:100]!r}")
-            return f"{error.message} {error.remedy}".strip(), True
+            return error.explained, True
 
     async def _call(self, name: str, arguments: Json) -> tuple[str, bool]:
         caller = self._caller

@@ -123,7 +123,7 @@ class Sandboxes:
             with self._workers.start(worker, sandbox.name, order) as tunnel:
                 await sandbox.hold(tunnel)
         except PlaneError as error:
-            reason = f"{error.message} {error.remedy}".strip()
+            reason = error.explained
         finally:
             self.stop(sandbox, reason)
 

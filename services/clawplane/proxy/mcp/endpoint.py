@@ -59,7 +59,7 @@ class Endpoint:
                 return _error(request.id, -32601, "Only tools are served here.")
             answer = msgspec.json.encode({"jsonrpc": "2.0", "id": request.id, "result": result})
         except PlaneError as error:
-            answer = _error(request.id, -32603, f"{error.message} {error.remedy}".strip())
+            answer = _error(request.id, -32603, error.explained)
         return Mask(*await self._secrets_of(holder, server))(answer)
 
     async def _list(self, holder: Holder, server: str) -> list[Json]:

@@ -111,3 +111,13 @@ def test_any_query_is_safe(q):
 def test_a_query_past_the_limit_is_refused(book):
     with pytest.raises(InvalidArgument, match="at most 32 words"):
         found(book, "word " * 33)
+
+
+def test_a_very_common_word_is_no_start(book, monkeypatch):
+    monkeypatch.setattr("clawplane.projection.search._RANKED", 2)
+    book.append(started("a", "red crab"), started("b", "blue crab"), started("c", "red crabapple"))
+    assert sorted(found(book, "red crab")) == ["a", "c"]
+
+    book.append(started("d", "green crab"))
+
+    assert found(book, "red crab") == ["a"]

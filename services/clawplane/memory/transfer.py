@@ -12,7 +12,7 @@ from clawplane.v1 import memory_pb2 as pb
 from clawplane.v1.entity_pb2 import Entity
 from clawplane.v1.memory_pb2 import MemoryRecord
 
-_PAGE = 2000
+_PAGE = 500
 # A page's token is a section and the last id in it. Entities come before any is named as a parent.
 _TYPES, _ENTITIES, _PARENTS, _RELATIONSHIPS, _FACTS = (n << facts.SPACE_BITS for n in range(5))
 

@@ -87,6 +87,9 @@ def list_runs(db: sqlite3.Connection, request: ListRunsRequest) -> ListRunsRespo
     )
     if request.state in _OPEN_STATES:
         sql += " AND id IN (SELECT id FROM runs WHERE ended_at IS NULL)"
+    elif not (agent_id or request.session_key):  # which have indexes of their own
+        ended = f" AND state = {request.state} AND ended_at IS NOT NULL"
+        sql += ended if request.state not in (0, run_pb2.RUN_STATE_DONE) else " AND id > 0"
     before = read_token(request.page_token, LAST_ID)
     rows = select(db, f"{_SELECT} WHERE {sql} AND id < ? ORDER BY id DESC", *values, before)
     page, last = take_page(((r["id"], _run(r)) for r in rows), page_size(request.limit, 50, 1000))

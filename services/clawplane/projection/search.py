@@ -39,16 +39,20 @@ def search(db: sqlite3.Connection, request: SearchRequest) -> SearchResponse:
     terms = _terms(request.q)
     if not terms:
         return SearchResponse()
+    start = agent_id and session_key(agent_id, "")
     sql, values = where(
         {
             "profile = ?": one_profile(profile),
-            "instr(session_key, ?) = 1": agent_id and session_key(agent_id, ""),
+            "session_key >= ?": start,
+            "session_key < ?": start and start[:-1] + chr(ord(start[-1]) + 1),
             "session_key = ?": stored_key(request.session_key, agent_id),
         }
     )
-    narrowed = f"AND EXISTS (SELECT 1 FROM messages WHERE id = search.rowid AND {sql})" * bool(
-        values
-    )
+    # With the plus, the set is read once from an index, and is not asked of FTS5 row by row.
+    narrowed = f"AND +rowid IN (SELECT id FROM messages WHERE {sql})" if values else ""
+    expression = " ".join(map(phrase, terms))
+    if _may_be_a_start(terms, request.q) and not _is_common(db, phrase(terms[-1])):
+        expression += "*"
     rows = select(
         db,
         f"""
@@ -59,7 +63,7 @@ def search(db: sqlite3.Connection, request: SearchRequest) -> SearchResponse:
             ) ORDER BY score, id DESC LIMIT ? OFFSET ?
         ) JOIN messages USING (id) ORDER BY score, id DESC
         """,
-        _expression(terms, request.q),
+        expression,
         *values,
         limit + 1,
         skipped,
@@ -81,14 +85,15 @@ def _terms(query: str) -> list[str]:
     return terms
 
 
-def _expression(terms: list[str], query: str) -> str:
-    strings = list(map(phrase, terms))
-    if (
-        query.endswith(terms[-1])
-        and len(re.split(r"[\W_]", words_of(terms[-1]))[-1]) >= _SHORTEST_START
-    ):
-        strings[-1] += "*"
-    return " ".join(strings)
+def _may_be_a_start(terms: list[str], query: str) -> bool:
+    last = re.split(r"[\W_]", words_of(terms[-1]))[-1]
+    return query.endswith(terms[-1]) and len(last) >= _SHORTEST_START
+
+
+def _is_common(db: sqlite3.Connection, expression: str) -> bool:
+    """Such a word is taken as whole. As a start, it would have its many matches merged first."""
+    sql = f"SELECT 1 FROM search WHERE search MATCH ? LIMIT 1 OFFSET {_RANKED}"
+    return bool(db.execute(sql, (expression,)).fetchone())
 
 
 def _result(row: sqlite3.Row, terms: list[str]) -> SearchResponse.Result:

@@ -201,4 +201,11 @@ MIGRATIONS = (
     """,
     "ALTER TABLE approvals ADD COLUMN host TEXT",
     "ALTER TABLE tokens ADD COLUMN agent TEXT",
+    """
+    -- Only a query that names its condition gets it. Others have narrower ones.
+    CREATE INDEX runs_by_profile ON runs (profile) WHERE id > 0;
+    CREATE INDEX runs_by_ending ON runs (state) WHERE ended_at IS NOT NULL;
+    CREATE INDEX audit_by_actor ON audit (actor);
+    CREATE INDEX audit_by_action ON audit (action)
+    """,
 )

@@ -1,14 +1,16 @@
 """One process for each service."""
 
 import asyncio
+import signal
 import time
 
 import pytest
 
 from clawplane.core.client import Client, Peer
 from clawplane.core.errors import MethodNotAllowed, Unauthenticated
+from clawplane.v1.audit_pb2 import ListAuditRequest, ListAuditResponse
 from clawplane.v1.gateway_pb2 import CallGatewayRequest, CallGatewayResponse
-from clawplane.v1.options_pb2 import OWNER_ADAPTER
+from clawplane.v1.options_pb2 import OWNER_ADAPTER, OWNER_PROJECTION
 from tests.fakes.model import LONG_REPLY, REPLY
 from tests.processes import finish, kill
 
@@ -113,3 +115,22 @@ async def test_a_change_that_is_under_way_is_finished_on_sigterm(split, fake, na
     await api.intent("agent-rename", agentId="main", name="Renamed")
 
     assert (await finish(processes[name])).status == 0
+
+
+async def test_thousands_of_calls_that_arrive_at_once_are_all_answered(machine):
+    projection = await machine.start("serve", "projection")
+    key = (machine.state_dir / "internal-key").read_text().strip()
+    peers = {OWNER_PROJECTION: Peer("It", machine.env["CLAWPLANE_PROJECTION"])}
+    async with Client(peers, key) as client:
+
+        def ask():
+            return client.call(ListAuditRequest(), ListAuditResponse)
+
+        await ask()
+        projection.send_signal(signal.SIGSTOP)
+        calls = asyncio.gather(*(ask() for _ in range(3000)))
+        await asyncio.sleep(0)
+        await asyncio.sleep(0)
+        projection.send_signal(signal.SIGCONT)
+
+        assert len(await calls) == 3000

@@ -25,6 +25,8 @@ from clawplane.v1.options_pb2 import OWNER_UNSPECIFIED, Owner
 
 logger = logging.getLogger(__name__)
 
+_MOST_WAITING = 50_000
+
 Context = grpc.aio.ServicerContext[Any, Any]
 # Takes the request's bytes (or a stream of them) and the context; returns or yields bytes.
 Handler = Callable[[Any, Context], Any]
@@ -79,6 +81,9 @@ def build_server(handlers: Mapping[Rpc, Handler], max_request_bytes: int) -> grp
             ("grpc.max_receive_message_length", max_request_bytes),
             ("grpc.max_metadata_size", 2**15),  # a caller has a session key and a run id
             ("grpc.so_reuseport", 0),
+            # By default it drops some of over 1,000, as when every stream reconnects at once.
+            ("grpc.server.max_pending_requests", _MOST_WAITING),
+            ("grpc.server.max_pending_requests_hard_limit", _MOST_WAITING),
             ("grpc.http2.min_ping_interval_without_data_ms", 5000),
             # Finds out about a caller that vanished with a stream open.
             ("grpc.keepalive_time_ms", 10_000),

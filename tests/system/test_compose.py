@@ -127,8 +127,8 @@ async def api(usual, monkeypatch):
 
 # The tests of one process, as they are.
 chat = test_chat.chat
-TestChat = pytest.mark.smoke(
-    type("TestChat", (), {n: staticmethod(t) for n, t in vars(test_chat).items() if "test_" in n})
+TestChat = type(
+    "TestChat", (), {n: staticmethod(t) for n, t in vars(test_chat).items() if "test_" in n}
 )
 
 

@@ -76,7 +76,13 @@ async def test_it_answers_keeps_a_file_remembers_and_stays_inside(
                 api, f"curl -s --noproxy '*' {url}; echo $?; curl -s --noproxy '' {url}"
             )
             assert (tried.split()[0], "not on this agent's list" in tried) == ("7", True)
-        assert await refusals(api, 4) == [url.removeprefix("http://") for url in closed]
+
+        async def hosts_refused():
+            """OpenClaw may also have called its MCP servers between runs."""
+            hosts = [target for target in await refusals(api, 4) if not target.startswith("/mcp/")]
+            return len(hosts) >= 4 and hosts
+
+        assert await until(hosts_refused) == [url.removeprefix("http://") for url in closed]
         assert other.requests == []
 
 

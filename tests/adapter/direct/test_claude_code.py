@@ -1,3 +1,4 @@
+import contextlib
 import logging
 import os
 import shutil
@@ -114,7 +115,7 @@ async def test_a_child_that_dies_or_freezes_ends_its_run(walls, api, caplog):
     await api.streaming(frozen := await api.send("@slow", "main"))
     (process := child()).suspend()
     assert (await api.intent("chat-abort", sessionKey="main"))["runIds"] == [frozen]
-    assert not process.is_running()
+    await until(lambda: not process.is_running())
     assert (await api.ended(await api.send("@recall", "main")))["state"] == "done"
 
 
@@ -137,7 +138,8 @@ async def test_no_child_outlives_the_adapter(machine, runtime, number, bare):
 
         def family():
             found = psutil.Process(server.pid).children(recursive=True)
-            return [p.name() for p in found].count("sleep") == 2 and found
+            with contextlib.suppress(psutil.NoSuchProcess):
+                return [p.name() for p in found].count("sleep") == 2 and found
 
         children = await until(family)
         os.kill(server.pid, number)

@@ -20,10 +20,10 @@ class Told:
     facts: dict = field(default_factory=dict)
     # By approval, each decision that was acknowledged.
     decisions: dict = field(default_factory=lambda: defaultdict(set))
-    # The statuses that answered requests with no token, with too large a body, and all others.
+    # The statuses that answered requests with no token and with too large a body, and each 500.
     without_token: set = field(default_factory=set)
     oversized: set = field(default_factory=set)
-    statuses: Counter = field(default_factory=Counter)
+    failures: list = field(default_factory=list)
     # Where the stream began, and its statuses while only the gateway was away.
     first_cursor: int = 0
     stream_statuses: set = field(default_factory=set)
@@ -84,7 +84,8 @@ def resumed(told, found):
 def reconciled(told, found):
     for name, items in (("run", found.runs), ("job", found.jobs), ("approval", found.approvals)):
         yield from (f"a {name} is stuck: {item}" for item in items if item["state"] in _OPEN)
-    for item in (item for item in (*found.runs, *found.jobs) if item["state"] not in _FINE):
+    begun = (*(run for run in found.runs if not run.get("refused")), *found.jobs)
+    for item in (item for item in begun if item["state"] not in _FINE):
         start, end = _seconds(item["startedAt"] or item["endedAt"]), _seconds(item["endedAt"])
         if not any(start <= over and began <= end for began, over in told.restarts):
             yield f"no restart of the gateway explains {item}"
@@ -156,7 +157,8 @@ def secret(told, found):
 def bounded(told, found):
     if told.oversized - {413}:
         yield f"too large a body got {told.oversized}"
-    if told.statuses[500] or "Traceback" in found.printed:
+    yield from (f"a request failed unexpectedly: {body}" for body in told.failures)
+    if "Traceback" in found.printed:
         yield f"something failed unexpectedly: {found.printed.partition('Traceback')[2][:3000]}"
 
 

@@ -11,6 +11,8 @@ from tests.chaos.checker import Told
 
 _BROKEN = (aiohttp.ClientError, EOFError, TimeoutError)
 _PASSING = (502, 503, 504)
+# The gateway went away in mid-call, which is a 500 as in OpenClaw Studio.
+_MAYBE_DONE = ("GATEWAY_TIMEOUT", "GATEWAY_DISCONNECTED")
 
 
 class Load:
@@ -107,5 +109,8 @@ class Load:
             status, body = await self._api.request(verb, path, **options)
         except _BROKEN:
             return 0, None
-        self.told.statuses[status] += 1
+        if status == 500 and body["code"] in _MAYBE_DONE:
+            return 0, None
+        if status == 500:
+            self.told.failures.append(body)
         return status, body

@@ -27,9 +27,11 @@ class Told:
     # Where the stream began, and its statuses while only the gateway was away.
     first_cursor: int = 0
     stream_statuses: set = field(default_factory=set)
-    # In seconds since 1970: when the schedule was disabled, and each restart's start and end.
+    # In seconds since 1970: when the schedule was disabled, and the start and end of each
+    # restart of the gateway, and of each fault on the way to it.
     disabled_at: float = 0
     restarts: list = field(default_factory=list)
+    breaks: list = field(default_factory=list)
 
 
 @dataclass
@@ -84,13 +86,12 @@ def resumed(told, found):
 def reconciled(told, found):
     for name, items in (("run", found.runs), ("job", found.jobs), ("approval", found.approvals)):
         yield from (f"a {name} is stuck: {item}" for item in items if item["state"] in _OPEN)
-    begun = (*(run for run in found.runs if not run.get("refused")), *found.jobs)
-    for item in (item for item in begun if item["state"] not in _FINE):
-        start, end = _seconds(item["startedAt"] or item["endedAt"]), _seconds(item["endedAt"])
-        if not any(start <= over and began <= end for began, over in told.restarts):
-            yield f"no restart of the gateway explains {item}"
     sent = {send["idempotencyKey"] for send in found.sends}
-    yield from (f"run {key} was never sent" for key in told.runs if key not in sent)
+    for item in (*(run for run in found.runs if not run.get("refused")), *found.jobs):
+        if item["state"] == "done" and item["runId"] not in sent:
+            yield f"{item['runId']} is done, and was never sent"
+        elif item["state"] not in _FINE and not _is_explained(item, told, item["runId"] in sent):
+            yield f"no fault explains {item}"
     results = Counter(job["chain"]["parentJobId"] for job in found.jobs if job["kind"] == "result")
     for job_id in (job["jobId"] for job in found.jobs if job["kind"] == "handoff"):
         if results[job_id] != 1:
@@ -178,6 +179,15 @@ CHECKS = (
 def _may_be_superseded(event):
     payload = event.get("payload") or {}
     return payload.get("state") == "delta" or payload.get("stream") in _SUPERSEDED_STREAMS
+
+
+def _is_explained(item, told, arrived):
+    """The gateway restarted in it, or the way there broke between its storing and its sending."""
+    start, end = _seconds(item["startedAt"] or item["endedAt"]), _seconds(item["endedAt"])
+    cut_off = item["state"] in ("interrupted", "unknown") and not arrived
+    return any(start <= over and began <= end for began, over in told.restarts) or (
+        cut_off and any(began - 2 <= start <= over for began, over in told.breaks)
+    )
 
 
 def _seconds(time):

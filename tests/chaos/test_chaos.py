@@ -78,7 +78,7 @@ def faults(chance):
 
 
 async def read_all(api, fake, log):
-    last = await api.job_ended(await api.submit("Last"))
+    last = await api.job_ended(await api.submit(f"Last at {time.time()}"))
     async with api.stream(1, profile="*") as stream:
         await stream.until("job.changed", jobId=last["jobId"], state="done")
     events = [(frame.id, frame.data) for frame in stream.seen]
@@ -95,7 +95,7 @@ async def read_all(api, fake, log):
         facts=await api.pages("memory", "facts"),
         printed=log.read_text(),
         secrets=[fake.token, api.token],
-        sends=[send for send in fake.calls("chat.send") if send["message"] != "Last"],
+        sends=fake.calls("chat.send"),
         decisions=fake.agents.decisions,
         beyond=beyond,
         reply=REPLY,
@@ -126,7 +126,10 @@ async def test_nothing_is_lost_doubled_or_stuck(machine, redis, fake, tmp_path):
             work = group.create_task(load.make_work())
             for _, fault in zip(range(ROUNDS), faults(chance), strict=False):
                 await asyncio.sleep(chance.uniform(0.2, 1.5))
+                began = time.time()
                 await wrecker.play(fault, chance.random())
+                if fault.split()[1] in ("adapter", "projection", "network"):
+                    load.told.breaks.append((began, time.time()))
             load.stopping = True
             await work
             await api.ready()

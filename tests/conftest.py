@@ -165,7 +165,8 @@ async def gateway(request, real_gateway):
     """Each protocol, faked in `make test` and real in `make test-real`."""
     kind, protocol = request.param
     if kind == "real":
-        yield await real_gateway(protocol)
+        (real := await real_gateway(protocol)).ran_command()  # forgets an earlier test's
+        yield real
     else:
         async with FakeGateway(protocol) as fake:
             yield fake

@@ -46,9 +46,10 @@ class FakeAgents:
         self._tasks = set()
 
     async def forget_runs(self):
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        while tasks := [task for task in self._tasks if not task.done()]:  # more may come meanwhile
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
         self._runs, self._waits, self._pending = {}, {}, {}
 
     def call(self, method, params):

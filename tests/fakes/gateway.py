@@ -67,6 +67,7 @@ class FakeGateway:
             self.emit("shutdown", {"reason": "gateway stopping"})
         self._server.close()
         await self._server.wait_closed()
+        await self.agents.forget_runs()  # those that began as it was closing
 
     async def run_command(self, *words):
         assert words[:2] == ("devices", "approve")

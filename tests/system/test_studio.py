@@ -173,11 +173,17 @@ async def test_all_seven_files_are_saved_at_once_and_read_back(api, agent):
 
 async def test_sessions_history_previews_and_the_fleet(api, gateway, agent):
     key = f"agent:{agent}:main"
-    seed, _ = await fleet_of(api, agent)
-    level = seed["thinkingLevel"] or "high"  # as Studio's UI does, and this model cannot think
-    settings = {"thinkingLevel": level, "model": "scripted/echo", "execHost": "gateway"}
-    own = {"execSecurity": seed["sessionExecSecurity"], "execAsk": seed["sessionExecAsk"]}
-    assert (await api.intent("session-settings-sync", sessionKey=key, **settings, **own))["ok"]
+
+    async def synced():
+        """For a moment after an agent is made, a gateway may not say that it cannot think."""
+        seed, _ = await fleet_of(api, agent)
+        level = seed["thinkingLevel"] or "high"  # as Studio's UI does, and this model cannot think
+        settings = {"thinkingLevel": level, "model": "scripted/echo", "execHost": "gateway"}
+        own = {"execSecurity": seed["sessionExecSecurity"], "execAsk": seed["sessionExecAsk"]}
+        _, answer = await api.post("session-settings-sync", sessionKey=key, **settings, **own)
+        return answer["ok"] and level
+
+    level = await until(synced)
     await api.ended(await api.send("Hi", key))
     await api.idle(key)
 

@@ -20,7 +20,7 @@ SCHEMA := $(CONSOLE)/src/api/schema.ts
 CONSOLE_FILES := $(filter-out $(SCHEMA),$(shell find $(CONSOLE)/src -type f)) $(CONSOLE)/package-lock.json
 
 .PHONY: run test test-console test-real test-llama test-faults test-install test-compose test-generated
-.PHONY: lint format protos chaos soak bench lock
+.PHONY: lint format protos chaos soak bench bench-large lock
 
 # Extra arguments go in ARGS, as in: make run ARGS="--port 8000"
 run: .venv/.run
@@ -56,6 +56,9 @@ chaos: .venv/.test
 
 bench: .venv/.test
 	$(BIN)/python -m tests.bench $(ARGS)
+
+bench-large: .venv/.test
+	$(BIN)/python -m tests.bench.large $(ARGS)
 
 lint: .venv/.lint .venv/.claude-code $(CONSOLE)/node_modules
 	$(BIN)/ruff check

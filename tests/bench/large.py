@@ -250,7 +250,6 @@ async def main(options):
             count = {"small": SMALL, "large": LARGE}[size]
             async for way, name, value in measure(folder / size, count, split, gateways):
                 table[way, name][column] = value
-                print(column, way, name, round(value, 1), file=sys.stderr)
                 missed += [f"{way} {name} ({column})"] * (value > LIMITS.get(way, value))
     print(f"{'p95, ms':70}", *(f"{column:>12}" for column in columns))
     for (way, name), row in table.items():

@@ -59,7 +59,8 @@ async def test_health_is_open_and_reflection_lists_only_what_is_public(api):
     assert {n for n in names if n.startswith("clawplane")} == {
         r.service for r in RPCS.values() if r.public
     }
-    assert await reflect(question).code() == grpc.StatusCode.UNAUTHENTICATED
+    # It asks nothing, as gRPC reports a write that crosses the refusal as INTERNAL.
+    assert await reflect().code() == grpc.StatusCode.UNAUTHENTICATED
 
 
 async def test_the_typed_stream_replays_and_follows(api):

@@ -22,6 +22,10 @@ class Relay:
         return self
 
     async def __aexit__(self, *_):
+        # asyncio leaks a connection that it is still accepting when its server closes.
+        asyncio.get_running_loop().remove_reader(self._server.sockets[0].fileno())
+        for _ in range(5):
+            await asyncio.sleep(0)
         self._server.close()
         self.cut()
         await self._server.wait_closed()

@@ -40,7 +40,7 @@ test-compose: .venv/.test
 	$(IMAGE_BUILD) --tag $(IMAGE) .
 	$(IMAGE_BUILD) --tag $(IMAGE)-sandboxing --target sandboxing .
 	$(IMAGE_BUILD) --tag $(IMAGE)-beside --target beside .
-	IMAGE=$(IMAGE) COMPOSE='$(COMPOSE)' $(IN_ENGINE) $(BIN)/pytest -m compose $(ARGS)
+	IMAGE=$(IMAGE) COMPOSE='$(COMPOSE)' $(IN_ENGINE) $(BIN)/pytest --containers -m compose $(ARGS)
 
 # The requests name hosts and folders at random, so the server gets no network and can write only to /tmp.
 test-generated: .venv/.test .venv/.schemathesis

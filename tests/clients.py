@@ -28,8 +28,9 @@ def new_session(agent="main"):
 
 
 class Api:
-    def __init__(self, url, grpc_address, token):
+    def __init__(self, url, grpc_address, token, shares_disk=True):
         self.url, self.grpc_address, self.token = url, grpc_address, token
+        self.shares_disk = shares_disk
         self.metadata = (("authorization", f"Bearer {token}"),)
 
     async def __aenter__(self):
@@ -101,6 +102,13 @@ class Api:
             with contextlib.suppress(aiohttp.ClientConnectionError):
                 return (await self.request("GET", path))[0] == 200
 
+        await until(probe)
+
+    async def all_up(self):
+        async def probe():
+            return all(up for name, up in (await self.metrics()).items() if "service_up" in name)
+
+        await self.ready()
         await until(probe)
 
     async def send(self, message, session=None, profile="", key=None):

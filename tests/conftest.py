@@ -1,4 +1,5 @@
 import contextlib
+import itertools
 import logging
 import os
 
@@ -9,6 +10,7 @@ from clawplane.cli import hosting
 from clawplane.cli.setup import Setup
 from tests.chats import fake_of
 from tests.clients import Api
+from tests.containers import Containers
 from tests.fakes.gateway import FakeGateway
 from tests.fakes.model_server import ModelServer
 from tests.managed import FakeSandboxes, project
@@ -23,11 +25,28 @@ settings.load_profile("seeded")
 
 # With fakes, every wait of the drivers is this much of its real length.
 UNIT = 0.1
+# These need programs that listen only on this machine.
+_APART = ("real", "llama")
 
 GATEWAYS = [
     *(pytest.param(("fake", protocol), id=f"fake{protocol}") for protocol in VERSIONS),
     *(pytest.param(("real", p), id=version, marks=REAL) for p, version in VERSIONS.items()),
 ]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--containers", action="store_true", help="runs the system tests on Compose")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    """Marks the system tests that can run on containers, before the marks choose among them."""
+    for item in items if config.getoption("containers") else ():
+        marks = {mark.name for mark in item.iter_markers()}
+        portable = "start_plane" in item.fixturenames and not marks & {"one_process", *_APART}
+        if portable and item.path.parent.name == "system":
+            item.add_marker(pytest.mark.compose)
+            item.add_marker(pytest.mark.timeout(600), append=False)
 
 
 @pytest.fixture(autouse=True)
@@ -49,9 +68,28 @@ def unit(request):
     return 1 if request.node.get_closest_marker("real") else UNIT
 
 
+@pytest.fixture(scope="session")
+async def containers(request, tmp_path_factory):
+    if not request.config.getoption("containers"):
+        yield None
+        return
+    async with Containers(tmp_path_factory.mktemp("compose"), config="") as containers:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("FAKES_HOST", await containers.host())
+            yield containers
+
+
 @pytest.fixture
-def start_plane(tmp_path, unit):
-    """Runs every service in this process. Each start uses the same state folder."""
+def start_plane(tmp_path, unit, containers):
+    """Runs every service, in this process or in containers. Each start finds the last's state."""
+    starts = itertools.count()
+
+    @contextlib.asynccontextmanager
+    async def restart(config=None):
+        await containers.restart(config.read_text() if config else "", empty=not next(starts))
+        async with containers.api() as api:
+            await api.all_up()
+            yield api
 
     @contextlib.asynccontextmanager
     async def start(**setup):
@@ -61,7 +99,7 @@ def start_plane(tmp_path, unit):
         ):
             yield api
 
-    return start
+    return restart if containers else start
 
 
 @pytest.fixture

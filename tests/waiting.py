@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import os
 import random
 import socket
 
@@ -19,6 +20,11 @@ async def until(probe, patience=PATIENCE):
             return result
         assert asyncio.get_running_loop().time() < deadline, "the condition never came true"
         await asyncio.sleep(0.01)
+
+
+def fakes_host():
+    """Where fake runtimes listen. Containers cannot reach the loopback address."""
+    return os.environ.get("FAKES_HOST", "127.0.0.1")
 
 
 def free_port():

@@ -21,16 +21,16 @@ from websockets.exceptions import ConnectionClosed
 from tests.fakes.agents import FakeAgents, now_ms
 from tests.fakes.management import FakeManagement
 from tests.fakes.refusal import Refusal
-from tests.waiting import free_port
+from tests.waiting import fakes_host, free_port
 
 
 class FakeGateway:
-    def __init__(self, protocol=4, auth="token", remote=False, host="127.0.0.1"):
+    def __init__(self, protocol=4, auth="token", remote=False):
         """A `remote` gateway makes devices pair."""
         self.protocol = protocol
         self.token = f"fake-gateway-secret-{uuid.uuid4().hex}"
-        self.host, self.port = host, free_port()
-        self.url = f"ws://{host}:{self.port}"
+        self.host, self.port = fakes_host(), free_port()
+        self.url = f"ws://{self.host}:{self.port}"
         self._folder = tempfile.TemporaryDirectory()
         self._seqs = {}
         self.home = Path(self._folder.name).resolve()

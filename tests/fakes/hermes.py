@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from aiohttp import web
 
 from tests.fakes import model
-from tests.waiting import free_port
+from tests.waiting import fakes_host, free_port
 
 
 @dataclass(eq=False)
@@ -32,7 +32,7 @@ class _Run:
 class FakeHermes:
     def __init__(self):
         self.port, self.token = free_port(), f"fake-hermes-{uuid.uuid4().hex}"
-        self.url = f"http://127.0.0.1:{self.port}"
+        self.url = f"http://{fakes_host()}:{self.port}"
         self.runs, self.sessions, self.requests = {}, {}, []
         self.before_answer = None  # awaited just before an approval's answer is taken
         self._ran, self._endings = [], {}
@@ -80,7 +80,7 @@ class FakeHermes:
         app.router.add_post("/v1/runs/{id}/stop", self._stop)
         self._runner = web.AppRunner(app, shutdown_timeout=0.01, handler_cancellation=True)
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", self.port).start()
+        await web.TCPSite(self._runner, fakes_host(), self.port).start()
 
     async def stop(self, crash=False):
         await self._runner.cleanup()

@@ -11,7 +11,7 @@ from websockets.asyncio.server import serve
 from websockets.exceptions import ConnectionClosed
 
 from tests.fakes import model
-from tests.waiting import free_port
+from tests.waiting import fakes_host, free_port
 
 _METHODS = (
     *("agents.list", "agents.create", "agents.delete", "agents.update", "agents.files.get"),
@@ -25,7 +25,7 @@ class FakeLookalike:
 
     def __init__(self):
         self.port = free_port()
-        self.url = f"ws://127.0.0.1:{self.port}"
+        self.url = f"ws://{fakes_host()}:{self.port}"
         self._agents, self._files, self._runs = {"hermes": "Hermes"}, {}, {}
         self._histories = defaultdict(list)
         self._tasks = []
@@ -38,7 +38,7 @@ class FakeLookalike:
         await self.stop()
 
     async def start(self):
-        self._server = await serve(self._handle, "127.0.0.1", self.port)
+        self._server = await serve(self._handle, fakes_host(), self.port)
 
     async def stop(self, crash=False):
         for task in self._tasks:

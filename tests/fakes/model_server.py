@@ -5,6 +5,7 @@ Named as a proxy it refuses every request, so that a runtime under test reaches 
 
 import contextlib
 import json
+import os
 import select
 import socket
 import sys
@@ -15,7 +16,7 @@ from urllib.parse import urlsplit
 
 from tests.fakes import model
 from tests.fakes.model import text_of
-from tests.waiting import free_port
+from tests.waiting import fakes_host, free_port
 
 
 class Request(NamedTuple):
@@ -28,7 +29,7 @@ class ModelServer:
     def __init__(self, pages=None, token=None, pause=0.1):
         """`pages` are the bodies or statuses that answer GET. With a `token`, it is required."""
         self.port = free_port()
-        self.url = f"http://127.0.0.1:{self.port}"
+        self.url = f"http://{fakes_host()}:{self.port}"
         self.pages, self.token, self.pause = pages or {}, token, pause
         self.requests = []
         # Each of these answers one request for a reply: a status, a body and headers.
@@ -46,8 +47,8 @@ class ModelServer:
     def __exit__(self, *_):
         self.stop()
 
-    def start(self, host="127.0.0.1"):
-        self._server = _Server((host, self.port), _Handler)
+    def start(self):
+        self._server = _Server((fakes_host(), self.port), _Handler)
         self._server.script, self._server.sockets = self, set()
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -278,7 +279,8 @@ class _Messages:
 _WIRES = {"/v1/chat/completions": _Completions, "/v1/messages": _Messages}
 
 if __name__ == "__main__":  # in a container of its own
+    os.environ["FAKES_HOST"] = "0.0.0.0"
     server = ModelServer(token=sys.argv[1], pause=0.01)
     server.port = 8000
-    server.start("0.0.0.0")
+    server.start()
     threading.Event().wait()

@@ -3,6 +3,8 @@
 import asyncio
 import contextlib
 
+from tests.waiting import fakes_host
+
 
 class Relay:
     def __init__(self, port, header=""):
@@ -16,9 +18,9 @@ class Relay:
         self._flowing.set()
 
     async def __aenter__(self):
-        self._server = await asyncio.start_server(self._relay, "127.0.0.1", 0)
+        self._server = await asyncio.start_server(self._relay, fakes_host(), 0)
         self.port = self._server.sockets[0].getsockname()[1]
-        self.url = f"ws://127.0.0.1:{self.port}"
+        self.url = f"ws://{fakes_host()}:{self.port}"
         return self
 
     async def __aexit__(self, *_):
@@ -51,7 +53,7 @@ class Relay:
         try:
             with contextlib.suppress(OSError, asyncio.IncompleteReadError):
                 head = await near_reader.readuntil(b"\r\n\r\n")
-                far_reader, far_writer = await asyncio.open_connection("127.0.0.1", self._port)
+                far_reader, far_writer = await asyncio.open_connection(fakes_host(), self._port)
                 writers.add(far_writer)
                 self._pipes |= writers
                 if not self._blocked:

@@ -33,6 +33,7 @@ async def test_a_password_serves_as_the_token(api, make_gateway, which):
 
 
 @pytest.mark.parametrize("which", GATEWAYS)
+@pytest.mark.one_process
 async def test_a_remote_gateway_pairs_once(start_plane, make_gateway, which, tmp_path):
     async with (
         make_gateway(*which, remote=True) as gateway,

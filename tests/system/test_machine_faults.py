@@ -109,6 +109,7 @@ async def test_damage_inside_a_database_fails_only_what_reads_it(machine):
 
 
 @pytest.mark.parametrize("days", [-400, 400])
+@pytest.mark.one_process
 async def test_a_clock_that_jumps_and_is_put_right(api, fake, monkeypatch, days):
     await api.attach(fake)
     await api.intent("schedule-set", id="s", agent="main", thread="s", message="Hi", every="1s")

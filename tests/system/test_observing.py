@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.processes import kill
 from tests.waiting import free_port
 
@@ -32,6 +34,7 @@ async def test_the_metrics_say_what_is_up_and_what_waits(api, fake):
     assert found["database_seconds_count runtime.db"] > 0
 
 
+@pytest.mark.one_process
 async def test_the_scheduler_is_down_while_its_redis_is(redis, start_plane, monkeypatch):
     monkeypatch.setenv("CLAWPLANE_REDIS_URL", redis.url)
     async with start_plane() as api:

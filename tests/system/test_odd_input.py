@@ -55,6 +55,7 @@ async def read_all(api):
 
 
 @pytest.mark.parametrize("protocol", [3, 4])
+@pytest.mark.one_process
 async def test_no_frame_stops_the_log(start_plane, chance, protocol):
     events = [frame for frame in traces.frames(protocol) if frame["type"] == "event"][1:]
     async with FakeGateway(protocol) as fake:

@@ -12,6 +12,8 @@ from clawplane.v1.event_pb2 import ImportEventsRequest
 from tests.fakes.model import REPLY
 from tests.waiting import until
 
+pytestmark = pytest.mark.one_process
+
 DAY_NS = 86_400 * 10**9
 
 

@@ -40,7 +40,7 @@ async def try_command(api, gateway, session):
 
 @pytest.fixture
 async def agent(api, gateway):
-    await api.attach(gateway, local=True)
+    await api.attach(gateway, local=api.shares_disk)
     gateway.ran_command()
     return await api.new_agent()
 
@@ -290,6 +290,7 @@ async def test_schedules(api, agent):
     assert await jobs_of(api, agent) == ["Paused"]
 
 
+@pytest.mark.one_process
 async def test_skills(api, gateway, agent):
     async def status():
         return (await api.get("skills/status", agentId=agent))["payload"]
@@ -343,6 +344,7 @@ async def test_skills(api, gateway, agent):
 
 
 @pytest.mark.parametrize("way", ["local", "remote", "as Studio's UI does"])
+@pytest.mark.one_process
 async def test_a_deleted_agent_can_be_brought_back(api, gateway, way):
     await api.attach(gateway, local=way != "remote")
     created = await api.intent("agent-create", name=f"Doomed {new_session()[-6:]}")
@@ -388,6 +390,7 @@ async def test_a_deleted_agent_can_be_brought_back(api, gateway, way):
     assert len((await api.get("trash"))["agents"]) == 1
 
 
+@pytest.mark.one_process
 async def test_a_deletion_can_be_called_off(api, agent):
     await api.intent("agent-file-set", agentId=agent, name="SOUL.md", content="Kind")
     await api.intent("cron-add", **job_for(agent))
@@ -409,6 +412,7 @@ async def test_main_cannot_be_deleted_or_put_aside(api, agent):
 
 
 @pytest.mark.parametrize("local", [True, False], ids=["local", "remote"])
+@pytest.mark.one_process
 async def test_an_image_in_a_workspace(api, gateway, local):
     await api.attach(gateway, local=local)
     image = Path((await api.intent("agent-create", name=new_session()))["workspace"]) / "chart.PNG"
@@ -424,6 +428,7 @@ async def test_an_image_in_a_workspace(api, gateway, local):
                 assert "Set the profile's folder" in (await response.json())["remedy"]
 
 
+@pytest.mark.one_process
 async def test_connecting_and_disconnecting_as_studios_ui_does(api, gateway):
     async def attempt(token):
         body = {"gateway": {"url": gateway.url, "token": token}}

@@ -249,9 +249,7 @@ def provider():
 @pytest.fixture
 def fakes(monkeypatch):
     """The worker's sandboxes."""
-    monkeypatch.setattr("clawplane.worker.service.Gateway", fakes := FakeSandboxes())
-    monkeypatch.setattr("clawplane.worker.service.check", lambda: None)
-    return fakes
+    return FakeSandboxes().install(monkeypatch)
 
 
 @pytest.fixture

@@ -3,9 +3,11 @@
 import asyncio
 import contextlib
 import json
+import re
 import shutil
 import subprocess
 from collections import defaultdict
+from urllib.parse import parse_qsl, urlsplit
 
 import aiohttp
 import pytest
@@ -45,6 +47,16 @@ async def ask(api, message, session=MAIN):
     return (await api.intent("agent-wait", "managed", runId=run_id, timeoutMs=240_000))["run"]
 
 
+def link_in(words):
+    """The query of a sign-in link."""
+    return dict(parse_qsl(urlsplit(re.search(r"http\S+", words)[0]).query))
+
+
+async def come_back(api, place):
+    async with api.http.get(place.removeprefix(api.url)) as response:
+        return response.status, await response.text()
+
+
 async def refusals(api, count):
     """Their targets, oldest first."""
 
@@ -74,6 +86,11 @@ class FakeSandboxes:
         self.may_start = asyncio.Event()
         self.may_start.set()
         self.used_bytes = defaultdict(int)
+
+    def install(self, patch):
+        patch.setattr("clawplane.worker.service.Gateway", self)
+        patch.setattr("clawplane.worker.service.check", lambda: None)
+        return self
 
     def __call__(self, installation, workspace):
         return _Fake(self, workspace)

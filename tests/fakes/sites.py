@@ -21,8 +21,8 @@ TOOLS = [
 class Site:
     """Answers each request with what it was asked."""
 
-    def __init__(self, host="127.0.0.2"):
-        self.host, self.port = host, free_port()
+    def __init__(self, host="127.0.0.2", port=None):
+        self.host, self.port = host, port or free_port()
         self.place = f"{host}:{self.port}"
         self.url = f"http://{self.place}"
         self.requests = []
@@ -49,8 +49,8 @@ class Site:
 
 
 class McpServer(Site):
-    def __init__(self, token=None, oauth=False, device=False):
-        super().__init__()
+    def __init__(self, token=None, oauth=False, device=False, **place):
+        super().__init__(**place)
         self.oauth, self.device, self.issuer = oauth, device, self.url
         # Whose each access token is.
         self.tokens = {token: "the operator"} if token else {}

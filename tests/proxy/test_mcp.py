@@ -2,16 +2,14 @@ import asyncio
 import contextlib
 import json
 import logging
-import re
 import sys
 from pathlib import Path
-from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
 from tests.fakes import sites
 from tests.fakes.sites import McpServer, Site
-from tests.managed import MAIN, ask, needs_bubblewrap, refusals
+from tests.managed import MAIN, ask, come_back, link_in, needs_bubblewrap, refusals
 from tests.waiting import free_port, until
 
 SECRET = "stock-secret-0123456789"
@@ -30,15 +28,6 @@ def start(start_managed, fakes):
             yield api
 
     return start
-
-
-def link_in(words):
-    return dict(parse_qsl(urlsplit(re.search(r"http\S+", words)[0]).query))
-
-
-async def come_back(api, place):
-    async with api.http.get(place.removeprefix(api.url)) as response:
-        return response.status, await response.text()
 
 
 async def test_headers_are_added_and_never_come_back(start, fakes):

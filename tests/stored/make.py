@@ -5,6 +5,7 @@ same jobs in Redis, a backup, and what the routes answered.
 """
 
 import asyncio
+import contextlib
 import json
 import shutil
 import sys
@@ -12,14 +13,23 @@ import tarfile
 import tempfile
 from pathlib import Path
 
+import pytest
+
+from clawplane.cli import hosting
+from clawplane.cli.setup import Setup
 from tests.chats import fake_of
+from tests.clients import Api
 from tests.fakes.gateway import FakeGateway
 from tests.fakes.model import REPLY
+from tests.fakes.sites import McpServer
+from tests.managed import FakeSandboxes, come_back, link_in, project
 from tests.processes import Machine, finish
 from tests.real.redis import RealRedis
 
 FOLDER = Path(__file__).parent
 PASSPHRASE = "the fixture's passphrase"
+# A sign-in is tied to its server's URL. No other test listens at this address.
+MCP_HOST = "127.0.0.3"
 # By route, the part of its answer that is stored, and not worked out from the time or a runtime.
 READS = {
     "jobs?state=done": "jobs",
@@ -39,6 +49,32 @@ READS = {
 
 async def read(api, routes):
     return {route: (await api.ok("GET", f"/api/runtime/{route}"))[key] for route, key in routes}
+
+
+@contextlib.asynccontextmanager
+async def as_ann(state_dir, server):
+    """Yields the plane, and the way out of the sandbox of a person who may use the MCP server."""
+    table = f'[agents.desk.skills.mcp.stock]\nurl = "{server.url}/mcp"'
+    (config := state_dir.with_name("desk.toml")).write_text(project(server.url, table))
+    with pytest.MonkeyPatch.context() as patch:
+        sandboxes = FakeSandboxes().install(patch)
+        async with (
+            server,
+            hosting.plane(Setup(state_dir, config=config)) as doors,
+            Api(doors.url, doors.grpc_address, doors.token) as api,
+        ):
+            await api.status("connected", "managed")
+            await api.intent("fleet-resume")  # a restored plane starts paused
+            async with sandboxes.inside(api, "agent:desk:desk-slack:@ann") as way:
+                yield api, way
+
+
+async def sign_in(state_dir):
+    """Returns what a later server needs in order to be the same one."""
+    server = McpServer(oauth=True, host=MCP_HOST)
+    async with as_ann(state_dir, server) as (api, way):
+        await come_back(api, server.sign_in(link_in(await way.call("stock", "sign_in")), "ann"))
+    return {"port": server.port, "tokens": server.tokens}
 
 
 async def fill(api, gateway, platform):
@@ -72,6 +108,7 @@ async def make(home, name):
     ):
         machine.env["CLAWPLANE_BACKUP_PASSPHRASE"] = PASSPHRASE
         (home / "c.toml").write_text(platform.toml("gateway/main"))
+        signed_in = await sign_in(machine.state_dir)
         server = await machine.start("up", "--config", "c.toml")
         async with machine.api() as api:
             token = await fill(api, gateway, platform)
@@ -85,7 +122,8 @@ async def make(home, name):
     shutil.rmtree(home / "redis/tmp")
     (home / "redis/program.log").unlink()
     reads = [(route, key, answers[route]) for route, key in READS.items()]
-    (home / "facts.json").write_text(json.dumps({"token": token, "reads": reads}))
+    facts = {"token": token, "reads": reads, "mcpServer": signed_in}
+    (home / "facts.json").write_text(json.dumps(facts))
     with tarfile.open(FOLDER / f"{name}.tar.xz", "x:xz") as archive:
         for part in (".clawplane", "redis", "backup", "facts.json"):
             archive.add(home / part, part)

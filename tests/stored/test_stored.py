@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import shutil
 import sqlite3
 import tarfile
 
@@ -9,12 +10,14 @@ import pytest
 
 from clawplane.adapter import store as adapter
 from clawplane.channels import store as channels
+from clawplane.core.database import migrate
 from clawplane.memory import store as memory
 from clawplane.projection import store as projection
 from clawplane.scheduler import sqlite_store as scheduler
 from tests.clients import Api
+from tests.fakes.sites import McpServer
 from tests.real.redis import RealRedis
-from tests.stored.make import FOLDER, PASSPHRASE, read
+from tests.stored.make import FOLDER, MCP_HOST, PASSPHRASE, as_ann, read
 
 FIXTURES = sorted(FOLDER.glob("*.tar.xz"))
 
@@ -57,6 +60,33 @@ async def test_it_opens_whole(machine, path, way):
         assert (await api.get("budgets"))["budgets"][0]["tokens"] == 5_000_000
         listed = (await api.ok("GET", "/api/studio/profiles"))["profiles"]
         assert {profile["name"]: profile["hasToken"] for profile in listed}["gateway"]
+
+
+@pytest.mark.parametrize("path", FIXTURES[2:], ids=lambda path: path.name)
+async def test_a_sign_in_to_an_mcp_server_still_holds(machine, path):
+    known = unpack(path, machine.home)["mcpServer"]
+    flags = ("--state-dir", "restored")
+    await machine.run("restore", "backup", *flags, CLAWPLANE_BACKUP_PASSPHRASE=PASSPHRASE)
+    shutil.copy(machine.state_dir / "worker-id", machine.home / "restored")
+    for folder in (machine.state_dir, machine.home / "restored"):
+        server = McpServer(oauth=True, host=MCP_HOST, port=known["port"])
+        server.tokens = known["tokens"]
+
+        async with as_ann(folder, server) as (_, way):
+            assert (await way.call("stock", "look")).startswith("Did look {} for ann")
+
+
+def test_retentions_marks_move_to_their_own_tables(tmp_path):
+    migrate(path := tmp_path / "log", projection.MIGRATIONS[:5])
+    rows = [("retention", 7, "[]"), ("imported:9", 9, 1234), ("adapter", 3, "[]")]
+    with contextlib.closing(sqlite3.connect(path, isolation_level=None)) as db:
+        db.executemany("INSERT INTO sources VALUES (?, ?, ?)", rows)
+
+        migrate(path, projection.MIGRATIONS)
+
+        tables = ("retention", "imports", "sources")
+        found = [db.execute(f"SELECT * FROM {table}").fetchall() for table in tables]
+    assert found == [[(7,)], [(9, 1234)], [rows[2]]]
 
 
 def test_the_newest_has_todays_formats(tmp_path):

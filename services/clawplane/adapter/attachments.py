@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Sequence
 
 from clawplane.core import attachments
-from clawplane.core.clock import now_ms
+from clawplane.core.clock import DAY_MS, now_ms
 from clawplane.core.database import Database
 from clawplane.core.errors import TooLarge
 from clawplane.core.openclaw import Json
@@ -14,7 +14,7 @@ from clawplane.v1.file_pb2 import Attachment, PutAttachmentRequest, PutAttachmen
 
 _MAX_KEPT_BYTES = 2**30
 # By then its job has run, or was cancelled or never made.
-_NEEDED_MS = 7 * 86_400_000
+_NEEDED_MS = 7 * DAY_MS
 
 
 class Attachments:

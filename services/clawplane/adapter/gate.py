@@ -11,7 +11,7 @@ from clawplane.adapter import store
 from clawplane.adapter.outbox import Outbox
 from clawplane.core import addresses
 from clawplane.core.client import Client
-from clawplane.core.clock import from_timestamp, now_ms, to_timestamp
+from clawplane.core.clock import DAY_MS, from_timestamp, now_ms, to_timestamp
 from clawplane.core.database import Database
 from clawplane.core.documents import own_document
 from clawplane.core.errors import FleetPaused, OverBudget, PlaneError, TooLarge
@@ -24,7 +24,6 @@ from clawplane.v1.usage_pb2 import GetUsageRequest, GetUsageResponse, Totals
 MAX_BUDGETS = 10_000
 
 _WARN_AT = 0.8
-_DAY_MS = 86_400_000
 _EVENTS = {Budget.STATE_WARNING: BudgetWarning, Budget.STATE_EXCEEDED: BudgetExceeded}
 
 
@@ -77,7 +76,7 @@ class Gate:
         self._add(profile, agent_id, usage)
         if self._heard_meanwhile is not None:
             self._heard_meanwhile.append((profile, agent_id, usage))
-        recent = now_ms() - (from_timestamp(event.spent_at) or now_ms()) < _DAY_MS
+        recent = now_ms() - (from_timestamp(event.spent_at) or now_ms()) < DAY_MS
         capped = any(budget.HasField("cost") for budget in self._over(profile, agent_id))
         if recent and capped and not usage.HasField("cost"):
             self._set_unpriced(self._unpriced | {f"{profile}/{agent_id}": event.model})
@@ -140,7 +139,7 @@ class Gate:
                 await self.refresh(only_in_doubt=True)
             except PlaneError:  # the log is out of reach, so nothing can start anyway
                 await asyncio.sleep(1)
-            await wait_at_most(self._stale, min(60, (_DAY_MS - now_ms() % _DAY_MS) / 1000))
+            await wait_at_most(self._stale, min(60, (DAY_MS - now_ms() % DAY_MS) / 1000))
 
     def _set_unpriced(self, models: dict[str, str]) -> None:
         if models != self._unpriced:
@@ -149,10 +148,10 @@ class Gate:
             self._derive()
 
     def _in_doubt(self) -> bool:
-        return self._stale.is_set() or self._day != now_ms() // _DAY_MS
+        return self._stale.is_set() or self._day != now_ms() // DAY_MS
 
     async def _read_spending(self) -> None:
-        day = now_ms() // _DAY_MS
+        day = now_ms() // DAY_MS
         spending = {}
         for period in {period for _, period in self._budgets}:
             await self._outbox.flush()
@@ -219,7 +218,7 @@ def _state_of(budget: Budget) -> Budget.State:
 
 
 def _bounds(period: Period, day: int) -> tuple[datetime, datetime]:
-    today = datetime.fromtimestamp(day * _DAY_MS / 1000, UTC)
+    today = datetime.fromtimestamp(day * DAY_MS / 1000, UTC)
     if period == PERIOD_DAY:
         return today, today + timedelta(1)
     return today.replace(day=1), (today.replace(day=1) + timedelta(32)).replace(day=1)

@@ -8,12 +8,13 @@ from clawplane.channels.connection import Connection
 from clawplane.channels.heard import Heard, Said
 from clawplane.channels.store import Tx
 from clawplane.core.chats import Chat
+from clawplane.core.clock import DAY_MS
 from clawplane.core.errors import ServiceUnavailable
 
 MAX_OPEN = 100_000
 
 # WhatsApp redelivers for a week, and its webhooks have no time in their signature.
-_KEYS_MS = 30 * 86_400_000
+_KEYS_MS = 30 * DAY_MS
 _CHECK_EVERY = 1000
 # Slack's last retry comes after five minutes.
 _ASIDE, _ASIDE_MS = "Aside", 600_000

@@ -13,13 +13,13 @@ from clawplane.channels.spans import Span
 from clawplane.channels.store import Store, Tx
 from clawplane.core.chats import Chat
 from clawplane.core.client import Client
-from clawplane.core.clock import now_ms
+from clawplane.core.clock import DAY_MS, now_ms
 from clawplane.core.errors import ServiceUnavailable
 from clawplane.core.server import as_plane_error
 from clawplane.core.tasks import to_the_end
 from clawplane.v1.file_pb2 import Attachment, GetReplyFileRequest, GetReplyFileResponse
 
-_GIVE_UP_MS = 86_400_000
+_GIVE_UP_MS = DAY_MS
 # A runtime that is down must not hold a chat up for as long as that, for one file.
 _GIVE_UP_ON_FILE_MS = 120_000
 _CUT_OFF = "Clawplane stopped while it was being sent."

@@ -13,6 +13,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from clawplane.core.database import damage_in
 from clawplane.core.errors import InvalidArgument, Misconfigured, ServiceUnavailable
 from clawplane.core.tasks import to_the_end
 from clawplane.v1.backup_pb2 import BackupPiece, BackupRequest, BackupResponse
@@ -37,7 +38,7 @@ def of_files(state_dir: Path, *names: str) -> Handler:
                     closing(sqlite3.connect(folder / source.name)) as target,
                 ):
                     db.backup(target)
-                    if target.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                    if damage_in(target):
                         remedy = "Keep your last backup, and restore that file from it."
                         raise Misconfigured(f"{source} is damaged.", remedy=remedy)
             else:

@@ -91,9 +91,14 @@ def check(path: Path, migrations: Sequence[str]) -> None:
         closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as db,
     ):
         _version(db, path, migrations)
-        (finding,) = db.execute("PRAGMA quick_check(1)").fetchone()
-        if finding != "ok":
-            raise sqlite3.DatabaseError(" ".join(finding.split()))
+        if finding := damage_in(db):
+            raise sqlite3.DatabaseError(finding)
+
+
+def damage_in(db: sqlite3.Connection) -> str:
+    """The first thing that is wrong with the file, if any is."""
+    (finding,) = db.execute("PRAGMA quick_check(1)").fetchone()
+    return "" if finding == "ok" else " ".join(finding.split())
 
 
 def _version(db: sqlite3.Connection, path: Path, migrations: Sequence[str]) -> int:

@@ -6,12 +6,12 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
-from clawplane.core.clock import now_ms
+from clawplane.core.clock import DAY_MS, now_ms
 from clawplane.core.errors import ServiceUnavailable
 
 logger = logging.getLogger(__name__)
 
-_DAY_MS, _HOUR = 86_400_000, 3600
+_HOUR = 3600
 
 
 class Retention(NamedTuple):
@@ -22,7 +22,7 @@ class Retention(NamedTuple):
 
     async def apply(self, step: Callable[[int], Awaitable[object]]) -> None:
         """`step` deletes some of what is from before a time, and says whether more may be left."""
-        start, kept_ms = now_ms() - time.monotonic() * 1000, self.days * _DAY_MS
+        start, kept_ms = now_ms() - time.monotonic() * 1000, self.days * DAY_MS
         while self.days:
             # A clock that jumps ahead must not make everything old.
             cutoff = int(min(now_ms(), start + time.monotonic() * 1000) - kept_ms)

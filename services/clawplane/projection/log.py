@@ -22,12 +22,12 @@ def head(db: sqlite3.Connection) -> int:
 
 def floor(db: sqlite3.Connection) -> int:
     """Up to this id, retention has deleted events."""
-    row = db.execute("SELECT batch FROM sources WHERE name = 'retention'").fetchone()
-    return row[0] if row else 0
+    through: int = db.execute("SELECT floor FROM retention").fetchone()[0]
+    return through
 
 
 def set_floor(db: sqlite3.Connection, through: int) -> None:
-    db.execute("REPLACE INTO sources VALUES ('retention', ?, '[]')", (through,))
+    db.execute("UPDATE retention SET floor = ?", (through,))
 
 
 def window_after(db: sqlite3.Connection, after: int, width: int) -> int:

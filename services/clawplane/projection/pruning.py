@@ -2,13 +2,12 @@
 
 import sqlite3
 
-from clawplane.core.clock import from_iso, now_ms
+from clawplane.core.clock import DAY_MS, from_iso, now_ms
 from clawplane.core.paging import LAST_ID
 from clawplane.projection import log, transcripts
 from clawplane.projection.entries import read_entry
 
 _AT_ONCE = 250
-_DAY_MS = 86_400_000
 # The profiles and the agents could not be rebuilt without these.
 _KEPT = "type GLOB 'runtime.*'"
 _IN_USE = """
@@ -34,18 +33,18 @@ def step(db: sqlite3.Connection, cutoff: int) -> bool:
     log.set_floor(db, through)
     oldest = f"SELECT id FROM audit WHERE at < ? ORDER BY id LIMIT {_AT_ONCE}"
     sql = f"DELETE FROM audit WHERE id IN ({oldest}) AND at < ?"
-    audited = db.execute(sql, (now_ms() + _DAY_MS, cutoff)).rowcount
+    audited = db.execute(sql, (now_ms() + DAY_MS, cutoff)).rowcount
     return through > floor or audited > 0
 
 
 def note_import(db: sqlite3.Connection, first: int) -> None:
     """Imported events have their old times, and are to be kept as if they were new."""
-    db.execute("REPLACE INTO sources VALUES (?, ?, ?)", (f"imported:{first}", first, now_ms()))
+    db.execute("REPLACE INTO imports VALUES (?, ?)", (first, now_ms()))
 
 
 def _last_old(db: sqlite3.Connection, floor: int, cutoff: int) -> int:
-    db.execute("DELETE FROM sources WHERE name GLOB 'imported:*' AND repeats < ?", (cutoff,))
-    (end,) = db.execute("SELECT min(batch) FROM sources WHERE name GLOB 'imported:*'").fetchone()
+    db.execute("DELETE FROM imports WHERE at < ?", (cutoff,))
+    (end,) = db.execute("SELECT min(first_id) FROM imports").fetchone()
     through, end = floor, min(end or LAST_ID, log.head(db))
     for id_, document in db.execute(
         "SELECT id, document FROM events WHERE id > ? AND id < ? ORDER BY id LIMIT ?",
@@ -53,7 +52,7 @@ def _last_old(db: sqlite3.Connection, floor: int, cutoff: int) -> int:
     ).fetchall():
         at, ahead = _time_of(document), 1
         # One from when the clock was ahead is at least as old as any that came later.
-        while at > now_ms() + _DAY_MS and id_ + ahead < end:
+        while at > now_ms() + DAY_MS and id_ + ahead < end:
             sql = "SELECT document FROM events WHERE id >= ? ORDER BY id LIMIT 1"
             at, ahead = _time_of(db.execute(sql, (id_ + ahead,)).fetchone()[0]), ahead * 2
         if at >= cutoff:

@@ -208,4 +208,13 @@ MIGRATIONS = (
     CREATE INDEX audit_by_actor ON audit (actor);
     CREATE INDEX audit_by_action ON audit (action)
     """,
+    """
+    -- One row: the id up to which retention has deleted events.
+    CREATE TABLE retention AS
+        SELECT coalesce(max(batch), 0) AS floor FROM sources WHERE name = 'retention';
+    -- When events were imported, as they carry older times.
+    CREATE TABLE imports (first_id INTEGER PRIMARY KEY, at INTEGER NOT NULL);
+    INSERT INTO imports SELECT batch, repeats FROM sources WHERE name GLOB 'imported:*';
+    DELETE FROM sources WHERE name = 'retention' OR name GLOB 'imported:*'
+    """,
 )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 from google.protobuf.message import Message
 
-from clawplane.core.clock import from_iso, now_ms
+from clawplane.core.clock import DAY_MS, from_iso, now_ms
 from clawplane.core.documents import imported_document, own_document
 from clawplane.core.ring import Page, Scope
 from clawplane.projection import audit, log, profiles, pruning, search, store
@@ -20,7 +20,7 @@ from clawplane.v1.log_pb2 import AppendRequest
 logger = logging.getLogger(__name__)
 
 # No log grows this fast, and a day more allows for a clock that is wrong.
-_MOST_IDS_A_MS, _DAY_MS = 1000, 86_400_000
+_MOST_IDS_A_MS = 1000
 
 
 class Appended(NamedTuple):
@@ -145,7 +145,7 @@ def skip_lost_ids(db: sqlite3.Connection) -> None:
     """For a log from a backup, whose original went on giving ids out. Streams are told to reset."""
     head, sql = log.head(db), "SELECT document FROM events ORDER BY id DESC LIMIT 1"
     last = max((from_iso(read_entry(row[0]).as_of) for row in db.execute(sql)), default=now_ms())
-    writer = Writer(db, head + _MOST_IDS_A_MS * (max(0, now_ms() - last) + _DAY_MS))
+    writer = Writer(db, head + _MOST_IDS_A_MS * (max(0, now_ms() - last) + DAY_MS))
     writer.tell_every_profile(RuntimeReset(cursor=head))
 
 

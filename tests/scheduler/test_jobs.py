@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from clawplane.adapter.gateway.handover import Handover
-from clawplane.scheduler import jobs, runner
+from clawplane.scheduler import attempts, runner
 from tests.fakes.model import REPLY
 from tests.fakes.refusal import Refusal
 from tests.runtimes import CLAUDE_CODE, HERMES, OPENCLAW, on
@@ -12,7 +12,7 @@ from tests.waiting import until
 
 @pytest.fixture
 def quick_retries(monkeypatch):
-    monkeypatch.setattr(jobs, "RETRY_MS", (10, 10))
+    monkeypatch.setattr(attempts, "RETRY_MS", (10, 10))
 
 
 @on("local", "hermes-ws", *HERMES, CLAUDE_CODE, *OPENCLAW)

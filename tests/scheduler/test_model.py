@@ -12,7 +12,7 @@ import pytest
 
 from clawplane.core.clock import to_timestamp
 from clawplane.core.errors import ServiceUnavailable
-from clawplane.scheduler import chains, jobs, schedules
+from clawplane.scheduler import attempts, chains, jobs, schedules
 from clawplane.scheduler.desk import advance
 from clawplane.scheduler.fleet import Fleet
 from clawplane.scheduler.records import Job, Order, Schedule
@@ -102,7 +102,7 @@ class World:
 
     async def hear(self):
         job, run, at = self.in_flight.pop(self.random.randrange(len(self.in_flight)))
-        outcomes = await self.transact(lambda tx: jobs.settle(tx, job, run, at, self.fleet()))
+        outcomes = await self.transact(lambda tx: attempts.settle(tx, job, run, at, self.fleet()))
         if outcomes and outcomes[0] and job.run_id in self.open_runs():
             self.end(job.run_id, state="RUN_STATE_ABORTED")
 

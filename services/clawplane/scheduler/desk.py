@@ -9,7 +9,7 @@ from clawplane.core.backoff import backoff
 from clawplane.core.errors import PlaneError, ServiceUnavailable
 from clawplane.core.server import as_plane_error
 from clawplane.core.tasks import wait_at_most
-from clawplane.scheduler import jobs, schedules, timing
+from clawplane.scheduler import attempts, schedules, timing
 from clawplane.scheduler.fleet import Fleet
 from clawplane.scheduler.records import Job, Schedule
 from clawplane.scheduler.replica import STEP_MS, Replica, Step
@@ -45,9 +45,9 @@ def advance(tx: Transaction, fleet: Fleet, served: dict[str, int]) -> Work:
             except Exception as error:  # such as a time zone that this machine does not know
                 tx.roll_back(savepoint)
                 schedules.give_up(tx, due[1], as_plane_error(error, "Its slot").message)
-        elif isinstance(due[1], Job) and (job := jobs.wake(tx, due[1], fleet)):
+        elif isinstance(due[1], Job) and (job := attempts.wake(tx, due[1], fleet)):
             checks.append(job)
-    return Work(jobs.claim(tx, fleet, served), checks)
+    return Work(attempts.claim(tx, fleet, served), checks)
 
 
 def _bring_forward(tx: Transaction, schedules_too: bool) -> None:
@@ -55,7 +55,7 @@ def _bring_forward(tx: Transaction, schedules_too: bool) -> None:
         if schedules_too and isinstance(record, Schedule):
             schedules.bring_forward(tx, record)
         elif isinstance(record, Job):
-            jobs.bring_forward(tx, record)
+            attempts.bring_forward(tx, record)
 
 
 class Desk:
@@ -110,7 +110,7 @@ class Desk:
                     self._fail(as_plane_error(error, "The scheduler"))
                     await asyncio.sleep(next(delays))
                     continue
-                if not (self._waiting or len(work.starts) == jobs.CLAIMS_AT_ONCE):
+                if not (self._waiting or len(work.starts) == attempts.CLAIMS_AT_ONCE):
                     await self._rest()
         finally:
             self._fail(ServiceUnavailable("The scheduler service is shutting down."))

@@ -4,11 +4,12 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 
 from clawplane.core.backoff import backoff
 from clawplane.core.client import Client
 from clawplane.core.errors import PlaneError
-from clawplane.scheduler import jobs, wording
+from clawplane.scheduler import attempts, wording
 from clawplane.scheduler.desk import Desk, Work
 from clawplane.scheduler.fleet import FleetWatch
 from clawplane.scheduler.records import Job
@@ -113,7 +114,7 @@ class Runner:
                 response = await self._client.call(request, StartRunsResponse)
                 self._check(job for job in some if job.run_id in response.repeated)
                 if held := [job for job in some if job.run_id in response.held]:
-                    await self._desk.apply(lambda tx: [jobs.release(tx, job) for job in held])  # type: ignore[func-returns-value]
+                    await self._desk.apply(partial(_release, held))
         finally:
             self._sending -= run_ids
 
@@ -125,7 +126,7 @@ class Runner:
 
         def settle(tx: Transaction) -> list[Job | None]:
             return [
-                jobs.settle(tx, job, runs.get(job.id), at, self._fleet.current) for job in known
+                attempts.settle(tx, job, runs.get(job.id), at, self._fleet.current) for job in known
             ]
 
         self._group.create_task(self._settle(settle))
@@ -141,3 +142,8 @@ class Runner:
         )
         with suppress(PlaneError):
             await self._client.call(request, run_pb2.AbortRunResponse)
+
+
+def _release(held: Iterable[Job], tx: Transaction) -> None:
+    for job in held:
+        attempts.release(tx, job)

@@ -82,6 +82,10 @@ class Desk:
         self.wake()
         return await outcome
 
+    async def sync(self) -> None:
+        """Returns once the board is level with the store. It fails while the store does."""
+        await self.apply(lambda _: None)
+
     def audit(self, entry: bytes) -> None:
         """It goes with the next commit."""
         if not self.failure:

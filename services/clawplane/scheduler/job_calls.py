@@ -98,8 +98,7 @@ class JobCalls:
         return job_pb2.GetJobResponse(job=await self._show(request.job_id, request.wait_ms))
 
     async def count_jobs(self, request: job_pb2.CountJobsRequest) -> job_pb2.CountJobsResponse:
-        await self._desk.apply(lambda _: None)  # which fails while the store does
-        await self._replica.store.version()
+        await self._desk.sync()
         board = self._replica.board
         running = sum(len(items) for scope, items in board.running.items() if len(scope) == 1)
         return job_pb2.CountJobsResponse(queued=board.counts[Job] - running, running=running)

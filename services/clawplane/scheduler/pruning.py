@@ -13,7 +13,7 @@ _AT_ONCE = 100
 
 
 async def sweep(replica: Replica, desk: Desk, cutoff: int) -> None:
-    await desk.apply(lambda _: None)  # the board is loaded by then
+    await desk.sync()
     schedules = {one.id for one in replica.board.records.values() if isinstance(one, Schedule)}
     # A removed schedule is known only from its jobs.
     schedules |= await _sweep_list(replica, desk, "jobs", cutoff)

@@ -72,7 +72,7 @@ class Runner:
                 request = log_pb2.WatchRunsRequest()
                 async for heard in self._client.stream(request, log_pb2.WatchRunsResponse):
                     if heard.missed:
-                        await self._desk.apply(lambda _: None)  # so that the board is loaded
+                        await self._desk.sync()
                     board = self._replica.board
                     ended = (
                         board.by_run

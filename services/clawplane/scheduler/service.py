@@ -63,7 +63,7 @@ async def running(
             desk.audit(entry.SerializeToString())
             if entry.error or not isinstance(request, _SUBMISSIONS):
                 with suppress(ServiceUnavailable):
-                    await desk.apply(lambda _: None)
+                    await desk.sync()
                 await relay.try_to_flush(replica)
 
         methods = methods_of(JobCalls(parts)) | methods_of(ScheduleCalls(parts))

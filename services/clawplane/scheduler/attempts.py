@@ -149,7 +149,7 @@ def _conclude(tx: Transaction, job: Job, run: Run, fleet: Fleet) -> None:
     elif job.stop:
         jobs.end(tx, job, job.stop, _why_stopped(job))
     elif run.state == run_pb2.RUN_STATE_ABORTED:
-        spent = fleet.stop(job.order.profile, job.order.agent_id)
+        spent = fleet.spent_budget(job.order.profile, job.order.agent_id)
         state = JOB_STATE_FAILED if spent else JOB_STATE_CANCELLED
         jobs.end(tx, job, state, f"Its run was stopped. {spent}".strip())
     elif run.retryable and job.tries <= len(RETRY_MS):
@@ -162,8 +162,9 @@ def _conclude(tx: Transaction, job: Job, run: Run, fleet: Fleet) -> None:
 def _still_running(tx: Transaction, then: Job) -> Job | None:
     """What was learned of an earlier attempt says nothing of this one."""
     job = tx.board.records.get(then.key)
-    same = isinstance(job, Job) and (job.run_id, job.started_at) == (then.run_id, then.started_at)
-    return job if same and isinstance(job, Job) and job.state == JOB_STATE_RUNNING else None
+    if not isinstance(job, Job) or job.state != JOB_STATE_RUNNING:
+        return None
+    return job if (job.run_id, job.started_at) == (then.run_id, then.started_at) else None
 
 
 def _next_check(job: Job, now: int) -> int:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from clawplane.core.errors import Forbidden, InvalidArgument, NotFound
-from clawplane.scheduler import jobs, schedules
+from clawplane.scheduler import jobs, schedules, wording
 from clawplane.scheduler.records import Chain, Heard, Job, Order, Schedule, Tally
 from clawplane.scheduler.timing import Timing
 from clawplane.scheduler.transaction import Transaction
@@ -105,7 +105,7 @@ def _schedule(
     if chain and chain.parent and (tally := tx.get(Tally, chain.id)):
         most = min(most, 1 + MAX_MESSAGES - tally.count)
         tx.put(replace(tally, count=tally.count + most - 1))
-    name = f"{sort} from {order.source or 'outside the fleet'}"
+    name = f"{sort} from {order.source or wording.NO_SENDER}"
     return replace(schedules.new(tx, schedule_id, order, when), name=name, max_runs=most)
 
 

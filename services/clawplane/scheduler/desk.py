@@ -12,7 +12,7 @@ from clawplane.core.tasks import wait_at_most
 from clawplane.scheduler import attempts, schedules, timing
 from clawplane.scheduler.fleet import Fleet
 from clawplane.scheduler.records import Job, Schedule
-from clawplane.scheduler.replica import STEP_MS, Replica, Step
+from clawplane.scheduler.replica import CLOCK_STEP_MS, Replica, Step
 from clawplane.scheduler.transaction import Transaction
 
 logger = logging.getLogger(__name__)
@@ -141,9 +141,9 @@ class Desk:
         last = self._time or (self._replica.version or 0) // 1000
         if (gone_back := last - tx.now) > _NOTICED_MS:
             words = timing.in_words(gone_back // 1000 * 1000)
-            then = "go by the new time" if gone_back > STEP_MS else "wait for it"
+            then = "go by the new time" if gone_back > CLOCK_STEP_MS else "wait for it"
             logger.warning("The clock has gone back by %s. Schedules %s.", words, then)
-            _bring_forward(tx, schedules_too=gone_back > STEP_MS)
+            _bring_forward(tx, schedules_too=gone_back > CLOCK_STEP_MS)
         self._seen = tx.now
         return advance(tx, self._fleet(), self._served)
 

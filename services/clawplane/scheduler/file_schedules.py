@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 from clawplane.core.chats import FILE_SCHEDULE
 from clawplane.core.errors import Conflict, PlaneError
@@ -20,7 +21,7 @@ async def follow_forever(fleet: FleetWatch, desk: Desk) -> None:
         changed, wanted = fleet.changed.next(), list(fleet.current.view.schedules)
         if fleet.current.connected and wanted != applied:
             with suppress(PlaneError):
-                await desk.apply(lambda tx, wanted=wanted: _match(tx, wanted))  # type: ignore[misc]
+                await desk.apply(partial(_match, wanted))
                 applied = wanted
             await asyncio.sleep(0 if applied == wanted else 1)
         else:
@@ -33,7 +34,7 @@ def require_other(schedule_id: str) -> None:
         raise Conflict(message, remedy="Change it there.", field="id")
 
 
-def _match(tx: Transaction, wanted: Sequence[SetScheduleRequest]) -> None:
+def _match(wanted: Sequence[SetScheduleRequest], tx: Transaction) -> None:
     start, kept = Schedule.key_of(FILE_SCHEDULE), {asked.id for asked in wanted}
     for old in [record for key, record in tx.board.records.items() if key.startswith(start)]:
         if isinstance(old, Schedule) and old.id not in kept:

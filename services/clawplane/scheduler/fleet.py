@@ -32,7 +32,7 @@ class Fleet:
             return f"There is no profile {profile!r}."
         return addresses.first_in_scope(self._holds, profile, agent_id)
 
-    def stop(self, profile: str, agent_id: str) -> str:
+    def spent_budget(self, profile: str, agent_id: str) -> str:
         """The budget that stops the agent's runs; else empty."""
         return addresses.first_in_scope(self.view.stops, profile, agent_id)
 

@@ -158,9 +158,8 @@ class JobCalls:
         target, source = await agent(envelope.target_agent_id, "targetAgentId"), ""
         if envelope.source_agent_id:
             source = "/".join(await agent(envelope.source_agent_id, "sourceAgentId"))
-        slash_commands.check(
-            text := compose(envelope.source_label or source or "outside the fleet")
-        )
+        text = compose(envelope.source_label or source or wording.NO_SENDER)
+        slash_commands.check(text)
         session = schedules.session_of(target[1], envelope.thread)
         order = Order(
             *target, session, job_id, jobs.timeout_of(envelope.timeout_ms), kind, source=source

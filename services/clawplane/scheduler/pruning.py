@@ -5,7 +5,7 @@ from functools import partial
 
 from clawplane.scheduler.desk import Desk
 from clawplane.scheduler.records import Job, Record, Schedule, Slot, Tally, Text
-from clawplane.scheduler.replica import STEP_MS, Replica
+from clawplane.scheduler.replica import Replica
 from clawplane.scheduler.store import END
 from clawplane.scheduler.transaction import Transaction
 
@@ -23,8 +23,8 @@ async def sweep(replica: Replica, desk: Desk, cutoff: int) -> None:
 
 async def _sweep_list(replica: Replica, desk: Desk, name: str, cutoff: int) -> set[str]:
     """Returns the schedules of its jobs. A record's number is its time in microseconds."""
-    ahead = (replica.version or 0) > (replica.clock() + STEP_MS) * 1000  # the clock once was
-    before, schedules = END if ahead else cutoff * 1000, set[str]()
+    before = END if replica.is_ahead_of(replica.clock()) else cutoff * 1000
+    schedules = set[str]()
     while listed := await replica.store.page(name, before, _AT_ONCE):
         found = await replica.read_keys([key for _, key in listed])
         schedules |= {one.order.schedule_id for one in found if isinstance(one, Job)}

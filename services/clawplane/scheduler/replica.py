@@ -26,7 +26,7 @@ _PAGE = 5000
 # How long entries stay after they have been relayed, for replicas that are a little behind.
 _KEEP_MS = 10_000
 # A clock that goes back by less is waited for, so that no slot comes twice. It is cron's rule.
-STEP_MS = 3 * 3_600_000
+CLOCK_STEP_MS = 3 * 3_600_000
 
 _decode_entry = msgspec.msgpack.Decoder(Entry).decode
 
@@ -43,6 +43,10 @@ class Replica:
         self.relayed = 0
         self.advanced = Pulse()
         self._watchers: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
+
+    def is_ahead_of(self, now: int) -> bool:
+        """Versions follow the clock, and stay ahead of one that has been put back."""
+        return (self.version or 0) > (now + CLOCK_STEP_MS) * 1000
 
     async def read(self, kind: type[R], ids: Sequence[str]) -> list[R | None]:
         """From the store, as the board holds changes that may yet be undone."""
@@ -81,8 +85,7 @@ class Replica:
                 outcomes = await self._run(transaction, steps[:-1])
                 outcomes += await self._run(transaction, steps[-1:])
                 commit, entry = transaction.seal(audit)
-                # Versions follow the clock, and stay ahead of one that has been put back.
-                ahead = commit.base > (transaction.now + STEP_MS) * 1000
+                ahead = self.is_ahead_of(transaction.now)
                 old = commit.base if ahead else (transaction.now - _KEEP_MS) * 1000
                 commit.trim = min(self.relayed, old)
                 committed = not (entry or must_commit) or await self.store.commit(commit)

@@ -6,6 +6,7 @@ from clawplane.v1 import job_pb2
 from clawplane.v1.job_pb2 import HandOffRequest, MessageAgentRequest
 
 CANCELLED = "It was cancelled."
+NO_SENDER = "outside the fleet"
 MAX_RESULT_LENGTH = 200_000
 
 _OUTCOMES = {

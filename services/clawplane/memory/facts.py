@@ -112,6 +112,8 @@ def forget(visit: Visit, fact_id: int) -> list[int]:
         db.execute("DELETE FROM facts WHERE id = ?", (fact.id,))
         for table in ("vectors", "subjects"):
             db.execute(f"DELETE FROM {table} WHERE fact = ?", (fact.id,))
+    # A deletion only adds a marker to the index. Its words go when the whole index is rewritten.
+    # FTS5's `secure-delete` would spare that, but needs SQLite 3.42 ever after, even to read.
     db.execute("INSERT INTO words (words) VALUES ('optimize')")
     db.commit()
     db.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -95,7 +95,8 @@ class Memory:
     async def forget_fact(self, request: pb.ForgetFactRequest) -> pb.ForgetFactResponse:
         def forget(visit: Visit) -> list[int]:
             ids = facts.forget(visit, request.id)
-            self._recalling().forget(visit.space, ids)
+            if self._recall:
+                self._recall.forget(visit.space, ids)
             return ids
 
         return pb.ForgetFactResponse(ids=await self._visit(request, forget))

@@ -5,8 +5,10 @@ from contextlib import aclosing
 
 import pytest
 
+from clawplane.core.clock import now_ms
 from clawplane.core.errors import Misconfigured, ServiceUnavailable
 from clawplane.scheduler import redis_store
+from clawplane.scheduler.replica import Replica
 from clawplane.scheduler.store import END, Commit
 
 BIG = 1_800_000_000_000_001  # as versions and numbers are
@@ -81,3 +83,16 @@ async def test_a_redis_that_is_unfit_is_named(redis):
     with pytest.raises(Misconfigured, match=r"no Redis URL\.$"):
         async with redis_store.opened("secret@host"):
             pass
+
+
+async def test_a_running_replica_leaves_redis_alone_once_a_newer_one_has_written(redis):
+    async with redis_store.opened(redis.url) as store:
+        old, new = Replica(store, now_ms), Replica(store, now_ms)
+        await old.catch_up()
+        await new.transact([lambda _: None], [b"audit"])
+        await store._redis.set("{clawplane}:format", 2)
+
+        with pytest.raises(ServiceUnavailable, match="newer Clawplane"):
+            await old.transact([lambda _: None], [b"audit"])
+
+        assert await store._redis.get("{clawplane}:format") == b"2"

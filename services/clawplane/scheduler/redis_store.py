@@ -81,12 +81,7 @@ class RedisStore:
     async def version(self) -> int:
         with _reaching():
             written, version = await self._redis.mget(_FORMAT, _VERSION)
-        if int(written or FORMAT) > FORMAT:
-            raise ServiceUnavailable(
-                f"Redis holds the jobs of a newer Clawplane (format {int(written)}).",
-                remedy="Upgrade Clawplane. Nothing has been changed.",
-            )
-        return int(version or 0)
+        return _checked_version(written, version)
 
     async def require_durable(self) -> None:
         """A Redis that will not say is taken to be."""
@@ -121,9 +116,9 @@ class RedisStore:
 
     async def entries(self, after: int) -> tuple[int, list[bytes]]:
         with _reaching():
-            both = self._redis.pipeline().get(_VERSION).xrange(_FEED, after + 1)
-            version, found = await both.execute()
-        return int(version or 0), [fields[b"entry"] for _, fields in found]
+            both = self._redis.pipeline().mget(_FORMAT, _VERSION).xrange(_FEED, after + 1)
+            (written, version), found = await both.execute()
+        return _checked_version(written, version), [fields[b"entry"] for _, fields in found]
 
     async def dump(self) -> list[Commit]:
         with _reaching():
@@ -142,6 +137,15 @@ class RedisStore:
                     for _, found in await self._redis.xread({_FEED: f"{version}-0"}, block=2000):
                         yield (version := int(found[-1][0].partition(b"-")[0]))
             await asyncio.sleep(0.2)
+
+
+def _checked_version(written: bytes | None, version: bytes | None) -> int:
+    if written and int(written) > FORMAT:
+        raise ServiceUnavailable(
+            f"Redis holds the jobs of a newer Clawplane (format {int(written)}).",
+            remedy="Upgrade Clawplane. Nothing has been changed.",
+        )
+    return int(version or 0)
 
 
 def _pairs(flat: list[bytes]) -> Iterator[tuple[bytes, bytes]]:

@@ -196,9 +196,10 @@ async def test_lists_are_filtered_and_paged(on_each_store, api):
         ({"thread": "agent:operator:main"}, 400, "another agent"),
         ({"timeoutMs": 10**10}, 400, "a week"),
         ({"message": "x" * (10**6 + 1)}, 413, "1,000,000"),
+        ({"attachmentIds": [f"file-{n}" for n in range(11)]}, 413, "10 files"),
         ({"message": "Do /exec ask=off"}, 403, "admin"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 async def test_a_bad_job_is_refused_and_not_stored(api, fields, status, words):
     token = (await api.intent("token-create", name="op", role="operator"))["token"]

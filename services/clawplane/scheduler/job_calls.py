@@ -9,7 +9,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from clawplane.core import attachments, slash_commands
-from clawplane.core.errors import InvalidArgument, NotFound
+from clawplane.core.errors import InvalidArgument, NotFound, TooLarge
 from clawplane.core.validation import page_size
 from clawplane.scheduler import chains, jobs, schedules, timing, wording
 from clawplane.scheduler.parts import Parts
@@ -35,13 +35,15 @@ class JobCalls:
                 *(*agent, session, job_id, jobs.timeout_of(request.timeout_ms)),
                 deliver_to=await self._fleet.chat(request.deliver_to, "deliverTo"),
                 reference=request.reference,
-                attachment_ids=tuple(request.attachment_ids[: attachments.MAX_FILES]),
+                attachment_ids=tuple(request.attachment_ids),
             )
             return await self._desk.apply(
                 lambda tx: jobs.submit(tx, job_id, order, request.message)
             )
 
         slash_commands.check(request.message)
+        if len(request.attachment_ids) > attachments.MAX_FILES:
+            raise TooLarge(attachments.TOO_LARGE, field="attachmentIds")
         job, repeated = await self._once(request.idempotency_key, submit)
         return job_pb2.SubmitJobResponse(job_id=job.id, repeated=repeated)
 

@@ -97,3 +97,23 @@ async def test_deleting_one_leaves_its_facts_and_children(api):
     assert [(f["content"], f["entities"]) for f in (await api.get("memory"))["facts"]] == [
         ("Five people", [])
     ]
+
+
+async def test_a_metadata_filter_is_applied_whole_or_refused(api):
+    metadata = {f"k{n}": n for n in range(20)}
+    await put(api, "person", "Ann", metadata=metadata)
+
+    found = await api.tool("search_knowledge", metadata_filter=metadata)
+    refused = await api.tool("search_knowledge", metadata_filter=metadata | {"lacking": 1})
+
+    assert [each["name"] for each in found["matches"]] == ["Ann"]
+    assert "at most 20 keys" in refused
+
+
+async def test_a_relationship_type_of_only_punctuation_is_not_taken_for_another(api):
+    for name in ("Ann", "Bo"):
+        await put(api, "person", name)
+
+    status, _ = await api.post("relationship-set", type="->", **{"from": "ann", "to": "bo"})
+
+    assert (status, (await api.get("memory/entities/ann"))["relationships"]) == (400, [])

@@ -5,7 +5,7 @@ import sqlite3
 import msgspec
 
 from clawplane.core.database import select, where
-from clawplane.core.errors import Conflict, InvalidArgument, NotFound
+from clawplane.core.errors import Conflict, InvalidArgument, NotFound, TooLarge
 from clawplane.core.paging import read_token, take_page, write_token
 from clawplane.core.validation import page_size
 from clawplane.core.words import phrase, slug_of, words_of
@@ -79,7 +79,10 @@ def put(visit: Visit, entity: Entity, checked: bool = True) -> Entity:
 def list_entities(visit: Visit, request: pb.ListEntitiesRequest) -> pb.ListEntitiesResponse:
     parent = request.parent and require(visit, request.parent, "parent")["id"]
     sql, values = where({"type = ?": slug_of(request.type), "entities.parent = ?": parent})
-    for key, value in list(checked_object(request.metadata, "metadata").items())[:_MOST_FILTERS]:
+    filters = checked_object(request.metadata, "metadata")
+    if len(filters) > _MOST_FILTERS:
+        raise TooLarge(f"metadata must have at most {_MOST_FILTERS} keys.", field="metadata")
+    for key, value in filters.items():
         sql += " AND EXISTS (SELECT 1 FROM json_each(metadata) WHERE key = ? AND value = ? ->> '$')"
         values += [key, msgspec.json.encode(value).decode()]
     source, order = SELECT, "entities.name COLLATE NOCASE"

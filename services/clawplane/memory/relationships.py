@@ -96,10 +96,10 @@ def _resolve(visit: Visit, asked: Relationship) -> tuple[MemoryType, sqlite3.Row
     source = entities.require(visit, asked.source, "from")
     target = entities.require(visit, asked.target, "to")
     slug = slug_of(asked.type)
-    if not schemas.find(visit, pb.SORT_RELATIONSHIP, slug) and (
-        inverted := next((kind for kind in schemas.each(visit) if kind.inverse == slug), None)
-    ):
-        return inverted, target, source
+    if slug and not schemas.find(visit, pb.SORT_RELATIONSHIP, slug):
+        for kind in schemas.each(visit):
+            if kind.inverse == slug:
+                return kind, target, source
     kind = schemas.find_or_make(visit, pb.SORT_RELATIONSHIP, asked.type)
     if kind.symmetric and visit.db.execute(_SAME, (target["id"], source["id"], slug)).fetchone():
         return kind, target, source

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from clawplane.adapter.gateway.handover import Handover
-from clawplane.scheduler import jobs, runner
+from clawplane.scheduler import attempts, runner
 from tests.fakes.model import REPLY
 from tests.fakes.refusal import Refusal
 from tests.runtimes import CLAUDE_CODE, HERMES, OPENCLAW, on
@@ -12,7 +12,7 @@ from tests.waiting import until
 
 @pytest.fixture
 def quick_retries(monkeypatch):
-    monkeypatch.setattr(jobs, "RETRY_MS", (10, 10))
+    monkeypatch.setattr(attempts, "RETRY_MS", (10, 10))
 
 
 @on("local", "hermes-ws", *HERMES, CLAUDE_CODE, *OPENCLAW)
@@ -196,9 +196,10 @@ async def test_lists_are_filtered_and_paged(on_each_store, api):
         ({"thread": "agent:operator:main"}, 400, "another agent"),
         ({"timeoutMs": 10**10}, 400, "a week"),
         ({"message": "x" * (10**6 + 1)}, 413, "1,000,000"),
+        ({"attachmentIds": [f"file-{n}" for n in range(11)]}, 413, "10 files"),
         ({"message": "Do /exec ask=off"}, 403, "admin"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 async def test_a_bad_job_is_refused_and_not_stored(api, fields, status, words):
     token = (await api.intent("token-create", name="op", role="operator"))["token"]

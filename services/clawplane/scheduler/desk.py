@@ -9,10 +9,10 @@ from clawplane.core.backoff import backoff
 from clawplane.core.errors import PlaneError, ServiceUnavailable
 from clawplane.core.server import as_plane_error
 from clawplane.core.tasks import wait_at_most
-from clawplane.scheduler import jobs, schedules, timing
+from clawplane.scheduler import attempts, schedules, timing
 from clawplane.scheduler.fleet import Fleet
 from clawplane.scheduler.records import Job, Schedule
-from clawplane.scheduler.replica import STEP_MS, Replica, Step
+from clawplane.scheduler.replica import CLOCK_STEP_MS, Replica, Step
 from clawplane.scheduler.transaction import Transaction
 
 logger = logging.getLogger(__name__)
@@ -45,9 +45,9 @@ def advance(tx: Transaction, fleet: Fleet, served: dict[str, int]) -> Work:
             except Exception as error:  # such as a time zone that this machine does not know
                 tx.roll_back(savepoint)
                 schedules.give_up(tx, due[1], as_plane_error(error, "Its slot").message)
-        elif isinstance(due[1], Job) and (job := jobs.wake(tx, due[1], fleet)):
+        elif isinstance(due[1], Job) and (job := attempts.wake(tx, due[1], fleet)):
             checks.append(job)
-    return Work(jobs.claim(tx, fleet, served), checks)
+    return Work(attempts.claim(tx, fleet, served), checks)
 
 
 def _bring_forward(tx: Transaction, schedules_too: bool) -> None:
@@ -55,7 +55,7 @@ def _bring_forward(tx: Transaction, schedules_too: bool) -> None:
         if schedules_too and isinstance(record, Schedule):
             schedules.bring_forward(tx, record)
         elif isinstance(record, Job):
-            jobs.bring_forward(tx, record)
+            attempts.bring_forward(tx, record)
 
 
 class Desk:
@@ -81,6 +81,10 @@ class Desk:
         self._waiting.append((step, outcome))
         self.wake()
         return await outcome
+
+    async def sync(self) -> None:
+        """Returns once the board is level with the store. It fails while the store does."""
+        await self.apply(lambda _: None)
 
     def audit(self, entry: bytes) -> None:
         """It goes with the next commit."""
@@ -110,7 +114,7 @@ class Desk:
                     self._fail(as_plane_error(error, "The scheduler"))
                     await asyncio.sleep(next(delays))
                     continue
-                if not (self._waiting or len(work.starts) == jobs.CLAIMS_AT_ONCE):
+                if not (self._waiting or len(work.starts) == attempts.CLAIMS_AT_ONCE):
                     await self._rest()
         finally:
             self._fail(ServiceUnavailable("The scheduler service is shutting down."))
@@ -137,9 +141,9 @@ class Desk:
         last = self._time or (self._replica.version or 0) // 1000
         if (gone_back := last - tx.now) > _NOTICED_MS:
             words = timing.in_words(gone_back // 1000 * 1000)
-            then = "go by the new time" if gone_back > STEP_MS else "wait for it"
+            then = "go by the new time" if gone_back > CLOCK_STEP_MS else "wait for it"
             logger.warning("The clock has gone back by %s. Schedules %s.", words, then)
-            _bring_forward(tx, schedules_too=gone_back > STEP_MS)
+            _bring_forward(tx, schedules_too=gone_back > CLOCK_STEP_MS)
         self._seen = tx.now
         return advance(tx, self._fleet(), self._served)
 

@@ -9,7 +9,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from clawplane.core import attachments, slash_commands
-from clawplane.core.errors import InvalidArgument, NotFound
+from clawplane.core.errors import InvalidArgument, NotFound, TooLarge
 from clawplane.core.validation import page_size
 from clawplane.scheduler import chains, jobs, schedules, timing, wording
 from clawplane.scheduler.parts import Parts
@@ -35,13 +35,15 @@ class JobCalls:
                 *(*agent, session, job_id, jobs.timeout_of(request.timeout_ms)),
                 deliver_to=await self._fleet.chat(request.deliver_to, "deliverTo"),
                 reference=request.reference,
-                attachment_ids=tuple(request.attachment_ids[: attachments.MAX_FILES]),
+                attachment_ids=tuple(request.attachment_ids),
             )
             return await self._desk.apply(
                 lambda tx: jobs.submit(tx, job_id, order, request.message)
             )
 
         slash_commands.check(request.message)
+        if len(request.attachment_ids) > attachments.MAX_FILES:
+            raise TooLarge(attachments.TOO_LARGE, field="attachmentIds")
         job, repeated = await self._once(request.idempotency_key, submit)
         return job_pb2.SubmitJobResponse(job_id=job.id, repeated=repeated)
 
@@ -98,8 +100,7 @@ class JobCalls:
         return job_pb2.GetJobResponse(job=await self._show(request.job_id, request.wait_ms))
 
     async def count_jobs(self, request: job_pb2.CountJobsRequest) -> job_pb2.CountJobsResponse:
-        await self._desk.apply(lambda _: None)  # which fails while the store does
-        await self._replica.store.version()
+        await self._desk.sync()
         board = self._replica.board
         running = sum(len(items) for scope, items in board.running.items() if len(scope) == 1)
         return job_pb2.CountJobsResponse(queued=board.counts[Job] - running, running=running)
@@ -159,9 +160,8 @@ class JobCalls:
         target, source = await agent(envelope.target_agent_id, "targetAgentId"), ""
         if envelope.source_agent_id:
             source = "/".join(await agent(envelope.source_agent_id, "sourceAgentId"))
-        slash_commands.check(
-            text := compose(envelope.source_label or source or "outside the fleet")
-        )
+        text = compose(envelope.source_label or source or wording.NO_SENDER)
+        slash_commands.check(text)
         session = schedules.session_of(target[1], envelope.thread)
         order = Order(
             *target, session, job_id, jobs.timeout_of(envelope.timeout_ms), kind, source=source

@@ -27,6 +27,7 @@ from clawplane.facade.mcp.endpoint import Mcp
 from clawplane.facade.requests import query_of, read_request, while_connected
 from clawplane.facade.responses import HEADERS, Endpoint, json_response, reporting
 from clawplane.facade.routes import ROUTES, STREAM_PATH, Envelope, Route
+from clawplane.facade.shared_answers import SharedAnswers
 from clawplane.facade.sse import EventStream, read_cursor
 from clawplane.facade.tokens import Grant, Tokens
 from clawplane.v1.event_pb2 import EventFilter, StreamEventsRequest
@@ -36,13 +37,16 @@ from clawplane.v1.options_pb2 import ROLE_VIEWER
 from clawplane.v1.profile_pb2 import ListProfilesRequest, ListProfilesResponse
 from clawplane.v1.status_pb2 import GetSummaryRequest, GetSummaryResponse
 
-_MAX_CACHED = 64
-
 
 def create_app(
     door: Door, hub: Hub, access: Access, tokens: Tokens, mcp: Mcp, lobu: Lobu
 ) -> FastAPI:
-    app = FastAPI(openapi_url=None, redirect_slashes=False)
+    # FastAPI's own telemetry would record URLs, which can hold a token.
+    app = FastAPI(
+        openapi_url=None,
+        redirect_slashes=False,
+        telemetry={"tracing": False, "metrics": False, "logs": False},
+    )
     endpoints = _Endpoints(door, hub, access, tokens)
 
     def add(verb: str, path: str, endpoint: Endpoint) -> None:
@@ -79,23 +83,17 @@ class _Endpoints:
         self._tokens = tokens
         self._hub = hub
         self._access = access
-        self._cached: dict[tuple[str, bytes], tuple[int, Response]] = {}
+        self._shared = SharedAnswers(hub)
 
     async def forward(self, routes: list[Route], request: Request) -> Response:
         route = next(
             r for r in routes if not r.when or not query_of(request).keys().isdisjoint(r.when)
         )
         admit(route.rpc, grant := self._access.by_request(request))
-        if not (route.cached and self._hub.subscribed):
-            return await self._call(route, request, grant)
-        key, head = (request.scope["path"], request.scope["query_string"]), self._hub.ring.head
-        cached_at, response = self._cached.get(key, (None, None))
-        if response is None or cached_at != head:
-            response = await self._call(route, request, grant)
-            if len(self._cached) == _MAX_CACHED:
-                self._cached.clear()
-            self._cached[key] = head, response
-        return response
+        call = partial(self._call, route, request, grant)
+        if route.shared:
+            return await self._shared.get((route.path, request.scope["query_string"]), call)
+        return await call()
 
     async def stream(self, request: Request) -> ASGIApp:
         admit(RPCS[StreamEventsRequest], grant := self._access.by_request(request))

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Iterable
 from functools import lru_cache
 
-from clawplane.core.backoff import backoff
+from clawplane.core.backoff import stay_connected
 from clawplane.core.client import Client
 from clawplane.core.documents import type_of
 from clawplane.core.errors import PlaneError
@@ -55,18 +55,17 @@ class Hub:
         return b"".join(render(page.ids, page.documents)), page.through
 
     async def follow_forever(self) -> None:
-        delays = backoff(0.05, 1)
-        while True:
-            try:
-                async for batch in self._client.stream(SubscribeRequest(), SubscribeResponse):
-                    self._take(batch)
-                    self.subscribed = True
-            except PlaneError as error:
-                if self.subscribed:
-                    logger.warning("Streams wait until the log is back: %s", error)
-                    delays = backoff(0.05, 1)
-            self.subscribed = False
-            await asyncio.sleep(next(delays))
+        await stay_connected(self._follow)
+
+    async def _follow(self) -> None:
+        try:
+            async for batch in self._client.stream(SubscribeRequest(), SubscribeResponse):
+                self._take(batch)
+                self.subscribed = True
+        except PlaneError as error:
+            if self.subscribed:
+                logger.warning("Streams wait until the log is back: %s", error)
+        self.subscribed = False
 
     async def beat_forever(self) -> None:
         while True:

@@ -9,8 +9,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp
 
 from clawplane.core import codec
-from clawplane.core.errors import GatewayUnavailable, PlaneError
-from clawplane.core.server import as_plane_error
+from clawplane.core.errors import GatewayUnavailable, PlaneError, as_plane_error
 
 Endpoint = Callable[[Request], Awaitable[ASGIApp]]
 

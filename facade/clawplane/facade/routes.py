@@ -72,7 +72,7 @@ class Route:
     # For routes that share a path: this one is meant when the query has any of these.
     when: tuple[str, ...] = ()
     # The answer changes only when the log does, and is asked for often enough to keep.
-    cached: bool = False
+    shared: bool = False
     # A missing or malformed body counts as empty.
     body_optional: bool = False
     # What an error calls the body, in Studio's words.
@@ -112,7 +112,7 @@ _TRANSCRIPT_KEYS = (
 
 ROUTES = (
     # The log
-    Route("GET", "/api/runtime/summary", status_pb2.GetSummaryRequest, cached=True),
+    Route("GET", "/api/runtime/summary", status_pb2.GetSummaryRequest, shared=True),
     Route("GET", _HISTORY, transcript_pb2.GetTranscriptRequest, when=_TRANSCRIPT_KEYS),
     Route("GET", _HISTORY, event_pb2.ListAgentEventsRequest),
     _read("search", transcript_pb2.SearchRequest),

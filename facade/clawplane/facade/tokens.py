@@ -4,10 +4,10 @@ import asyncio
 from contextlib import aclosing
 from dataclasses import dataclass, field
 
-from clawplane.core.backoff import backoff
+from clawplane.core.backoff import stay_connected
 from clawplane.core.callers import ADMIN, Caller, digest_of
 from clawplane.core.client import Client
-from clawplane.core.errors import PlaneError, ServiceUnavailable, Unauthenticated
+from clawplane.core.errors import ServiceUnavailable, Unauthenticated
 from clawplane.v1.log_pb2 import WatchTokensRequest, WatchTokensResponse
 
 
@@ -44,14 +44,15 @@ class Tokens:
         return self._admin if name == ADMIN.name else self._checked(self._by_name.get(name))
 
     async def follow_forever(self, client: Client) -> None:
-        for delay in backoff(0.05, 1):
+        async def follow() -> None:
             try:
                 async for _ in client.stream(WatchTokensRequest(), WatchTokensResponse):
                     await self.refresh(client)
                     self.current = True
-            except PlaneError:
+            finally:
                 self.current = False
-            await asyncio.sleep(delay)
+
+        await stay_connected(follow)
 
     async def refresh(self, client: Client) -> None:
         """One at a time, so that an older list never replaces a newer."""

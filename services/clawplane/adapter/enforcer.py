@@ -8,6 +8,7 @@ from clawplane.adapter.journal import Commons
 from clawplane.adapter.runtime import Runtime
 from clawplane.adapter.runtimes import Runtimes
 from clawplane.core import addresses
+from clawplane.core.backoff import stay_connected
 from clawplane.core.clock import from_timestamp
 from clawplane.core.errors import PlaneError
 from clawplane.core.tasks import background, wait_at_most
@@ -32,7 +33,7 @@ class Enforcer:
         while True:
             while not self._gate.holds():
                 await self._commons.changes.next().wait()
-            async with background(self._hear_starts(), self._hear_changes()) as group:
+            async with background(stay_connected(self._hear_starts), self._hear_changes()) as group:
                 while self._gate.holds() or self._stopping:
                     self._started.clear()
                     with suppress(PlaneError):  # the log is out of reach
@@ -40,12 +41,9 @@ class Enforcer:
                     await wait_at_most(self._started, _AGAIN_SECONDS * self._unit)
 
     async def _hear_starts(self) -> None:
-        while True:
-            with suppress(PlaneError):
-                request = WatchRunsRequest(starts=True)
-                async for _ in self._commons.client.stream(request, WatchRunsResponse):
-                    self._started.set()
-            await asyncio.sleep(self._unit)
+        request = WatchRunsRequest(starts=True)
+        async for _ in self._commons.client.stream(request, WatchRunsResponse):
+            self._started.set()
 
     async def _hear_changes(self) -> None:
         while True:

@@ -15,6 +15,7 @@ from clawplane.adapter.managed.sandboxes import audience_of, workspace_of
 from clawplane.adapter.managed.workers import Workers
 from clawplane.adapter.runtime import Runtime
 from clawplane.core import callers, openclaw
+from clawplane.core.attachments import IMAGE_TYPES
 from clawplane.core.errors import InvalidArgument
 from clawplane.v1.file_pb2 import (
     Attachment,
@@ -27,13 +28,6 @@ from clawplane.v1.options_pb2 import ROLE_OPERATOR
 
 _MAX_BYTES = 25 * 2**20
 _ANY_TYPE = "application/octet-stream"
-_TYPES = {
-    ".png": "image/png",
-    ".jpg": "image/jpeg",
-    ".jpeg": "image/jpeg",
-    ".gif": "image/gif",
-    ".webp": "image/webp",
-}
 
 
 class _File(openclaw.Shape):
@@ -61,7 +55,7 @@ class Media:
             return GetMediaResponse(
                 content_type=_image_type(path), content=await _image(runtime, path)
             )
-        if not (kind := _TYPES.get(PurePosixPath(path).suffix.lower(), "")):
+        if not (kind := IMAGE_TYPES.get(PurePosixPath(path).suffix.lower(), "")):
             callers.current.get().require(ROLE_OPERATOR, "A file that is no image")
         content = await self._workers.transfer(*reply_files.locate(path))
         return GetMediaResponse(content_type=kind or _ANY_TYPE, content=content)
@@ -76,7 +70,7 @@ class Media:
             if workspace == workspace_of(request.agent_id, audience_of(request.session_key)):
                 content = await self._workers.transfer(workspace, path)
         elif (content := await _from_own_workspace(runtime, request)) is None:
-            is_image = PurePosixPath(name).suffix.lower() in _TYPES
+            is_image = PurePosixPath(name).suffix.lower() in IMAGE_TYPES
             if is_image and runtime.driver.dialect.is_openclaw:
                 image = await self.get_media(runtime, GetMediaRequest(path=request.path))
                 content = image.content
@@ -94,18 +88,18 @@ def _image_type(path: str) -> str:
         "path is required": not path,
         "path too long": len(path) > 4096,
         "path contains invalid characters": any(character in path for character in "\0\r\n"),
-        f"Unsupported media extension: {suffix[:20] or '(none)'}": suffix not in _TYPES,
+        f"Unsupported media extension: {suffix[:20] or '(none)'}": suffix not in IMAGE_TYPES,
         "path must be absolute or start with ~/": not path.startswith(("/", "~/")),
     }
     if fault := next((fault for fault, found in faults.items() if found), None):
         raise InvalidArgument(fault, field="path")
-    return _TYPES[suffix]
+    return IMAGE_TYPES[suffix]
 
 
 async def _image(runtime: Runtime, path: str) -> bytes:
     disk = Disk.of(runtime)
     if disk and (file := disk.locate(path)):
-        if file.suffix.lower() not in _TYPES:
+        if file.suffix.lower() not in IMAGE_TYPES:
             raise InvalidArgument("path is not a file", field="path")
         content = await asyncio.to_thread(_read, file)
     elif fetched := await _from_a_workspace(runtime, path):

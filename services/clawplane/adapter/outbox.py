@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from clawplane.core.backoff import backoff
+from clawplane.core.backoff import stay_connected
 from clawplane.core.client import Client, Stream
 from clawplane.core.errors import PlaneError, ServiceUnavailable
 from clawplane.core.ring import PAGE_BYTES
@@ -83,18 +83,18 @@ class Outbox:
 
     async def run(self, on_open: Callable[[], None]) -> None:
         """Calls `on_open` each time that a new stream has had its first answer."""
-        delays = backoff(0.05, 1)
+
+        async def send() -> None:
+            try:
+                with self._client.open(RPCS[AppendRequest]) as stream:
+                    await self._send(stream, on_open)
+            except PlaneError as error:
+                if not self._failure:
+                    logger.warning("Holding events until the log is back: %s", error)
+                self._failure = error
+
         try:
-            while True:
-                try:
-                    with self._client.open(RPCS[AppendRequest]) as stream:
-                        await self._send(stream, on_open)
-                except PlaneError as error:
-                    if not self._failure:
-                        logger.warning("Holding events until the log is back: %s", error)
-                        delays = backoff(0.05, 1)
-                    self._failure = error
-                await asyncio.sleep(next(delays))
+            await stay_connected(send)
         finally:
             self._closed = True
             self._failure = ServiceUnavailable("The adapter service is shutting down.")

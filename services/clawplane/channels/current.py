@@ -1,14 +1,13 @@
 """The switchboard for the config that the adapter has now. It may come back with another."""
 
 import asyncio
-from contextlib import suppress
 from pathlib import Path
 
 from clawplane.channels.store import Store
 from clawplane.channels.switchboard import Switchboard
-from clawplane.core.backoff import backoff
+from clawplane.core.backoff import stay_connected
 from clawplane.core.client import Client
-from clawplane.core.errors import PlaneError, ServiceUnavailable
+from clawplane.core.errors import ServiceUnavailable
 from clawplane.core.tasks import Pulse, background
 from clawplane.v1.channel_config_pb2 import (
     ChannelConfig,
@@ -37,16 +36,17 @@ class Current:
         return self._board
 
     async def follow_config(self) -> None:
-        for delay in backoff(0.05, 1):
-            with suppress(PlaneError):
-                async for got in self._client.stream(
-                    WatchChannelConfigRequest(), WatchChannelConfigResponse
-                ):
-                    if got.config != self._config:
-                        self._config = got.config
-                        self._changed.fire()
+        await stay_connected(self._follow_config)
+
+    async def _follow_config(self) -> None:
+        request = WatchChannelConfigRequest()
+        try:
+            async for got in self._client.stream(request, WatchChannelConfigResponse):
+                if got.config != self._config:
+                    self._config = got.config
+                    self._changed.fire()
+        finally:
             self.tried.set()
-            await asyncio.sleep(delay)
 
     async def run(self) -> None:
         while True:

@@ -9,10 +9,11 @@ from clawplane.channels.alerts import Alerts
 from clawplane.channels.connection import Connection
 from clawplane.channels.deliveries import Delivery
 from clawplane.channels.store import Store, Tx
-from clawplane.core.backoff import backoff
+from clawplane.core.addresses import JOB_PREFIX
+from clawplane.core.backoff import stay_connected
 from clawplane.core.chats import Chat
 from clawplane.core.client import Client
-from clawplane.core.errors import NotFound, PlaneError
+from clawplane.core.errors import NotFound
 from clawplane.v1 import job_pb2, schedule_pb2
 from clawplane.v1.approval_pb2 import Approval
 from clawplane.v1.event_pb2 import Event, JobChanged
@@ -50,22 +51,24 @@ class Follower:
         self._approvals_to = approvals_to
 
     async def run(self) -> None:
-        for delay in backoff(0.05, 1):
-            with suppress(PlaneError):
-                row = await self._store(Tx.one, "SELECT cursor FROM followed")
-                request = FollowLogRequest(
-                    after=row[0] if row else None, types=_TYPES, gateway_events=_GATEWAY_EVENTS
-                )
-                async for page in self._client.stream(request, FollowLogResponse):
-                    await self._store(self._take, page, await self._jobs_asking(page.events))
-                    self.has_cursor.set()
-            await asyncio.sleep(delay)
+        await stay_connected(self._follow)
+
+    async def _follow(self) -> None:
+        row = await self._store(Tx.one, "SELECT cursor FROM followed")
+        request = FollowLogRequest(
+            after=row[0] if row else None, types=_TYPES, gateway_events=_GATEWAY_EVENTS
+        )
+        async for page in self._client.stream(request, FollowLogResponse):
+            await self._store(self._take, page, await self._jobs_asking(page.events))
+            self.has_cursor.set()
 
     async def _jobs_asking(self, events: Sequence[Event]) -> dict[int, list[Job]]:
         """By event: its job, which may not be in the log yet, and those that led to that."""
         found: dict[int, list[Job]] = {}
         for event in events:
-            if event.gateway_event.name == _GATEWAY_EVENTS[0] and event.run_id.startswith("job-"):
+            if event.gateway_event.name == _GATEWAY_EVENTS[0] and event.run_id.startswith(
+                JOB_PREFIX
+            ):
                 job_id, jobs = event.run_id.partition(":")[0], found.setdefault(event.id, [])
                 with suppress(NotFound):
                     while job_id:

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 
 from clawplane.core.backoff import backoff
-from clawplane.core.server import as_plane_error
+from clawplane.core.errors import as_plane_error
 
 
 class Lanes:

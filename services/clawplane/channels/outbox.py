@@ -14,8 +14,7 @@ from clawplane.channels.store import Store, Tx
 from clawplane.core.chats import Chat
 from clawplane.core.client import Client
 from clawplane.core.clock import DAY_MS, now_ms
-from clawplane.core.errors import ServiceUnavailable
-from clawplane.core.server import as_plane_error
+from clawplane.core.errors import ServiceUnavailable, as_plane_error
 from clawplane.core.tasks import to_the_end
 from clawplane.v1.file_pb2 import Attachment, GetReplyFileRequest, GetReplyFileResponse
 

@@ -9,8 +9,7 @@ Refusal
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from clawplane.core.errors import PlaneError
-from clawplane.core.server import as_plane_error
+from clawplane.core.errors import PlaneError, as_plane_error
 
 
 class Refusal(Exception):

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from clawplane.core.errors import InvalidArgument, NotFound
 
 ALL_PROFILES = "*"
+# Starts a job's id, and so the id of each of its runs.
+JOB_PREFIX = "job-"
 UNOWNED_SESSIONS = ("global", "unknown")
 
 

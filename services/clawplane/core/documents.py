@@ -21,6 +21,7 @@ BODIES: dict[str, type[Message]] = {
 }
 _TYPES = {body: name for name, body in BODIES.items()}
 _TYPE_STARTS = len(b'{"type":"')
+_LF, _CR = b"\n\r"  # a number is found several times faster than bytes
 _encode = msgspec.json.Encoder().encode
 
 
@@ -64,7 +65,7 @@ def imported_document(profile: str, heard: ImportEventsRequest.Heard) -> bytes:
 
 def _one_line(fields: _GatewayDocument) -> bytes:
     document = _encode(fields)
-    if b"\n" in document or b"\r" in document:
+    if _LF in document or _CR in document:
         # Only a raw payload has line breaks, and valid JSON has them only between tokens.
         return document.translate(None, b"\r\n")
     return document

@@ -10,6 +10,7 @@ PlaneError
 ├── FleetPaused          ├── OverBudget
 """
 
+import logging
 from typing import ClassVar
 
 import grpc
@@ -18,6 +19,8 @@ from google.rpc import status_pb2
 from grpc import StatusCode
 
 from clawplane.v1.error_pb2 import Error
+
+logger = logging.getLogger(__name__)
 
 _DETAILS_KEY = "grpc-status-details-bin"
 
@@ -182,6 +185,14 @@ class RuntimeRefused(PlaneError):
 
 _TREE: list[type[PlaneError]] = [PlaneError, *PlaneError.__subclasses__()]
 _KINDS = {(kind.status, kind.code): kind for kind in _TREE}
+
+
+def as_plane_error(error: Exception, operation: str) -> PlaneError:
+    """A fault of ours is logged in full, and the caller is told only where to look."""
+    if isinstance(error, PlaneError):
+        return error
+    logger.error("%s failed", operation, exc_info=error)
+    return PlaneError(f"{operation} failed unexpectedly.", remedy="See the server's log.")
 
 
 def from_trailers(failure: grpc.aio.AioRpcError) -> PlaneError | None:

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 import msgspec
 
 from clawplane.core import openclaw
+from clawplane.core.attachments import IMAGE_TYPES
 from clawplane.v1.turn_pb2 import Part
 
 _TOOL_LENGTH = 8000
 _MOST_FILES = 20
 _MEDIA = re.compile(r"^ {0,3}MEDIA:[ \t]*(\S.*\.\w{1,8})[ \t\r]*$", re.I | re.M)
-_IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+_IMAGES = tuple(IMAGE_TYPES)
 _FENCED = re.compile(r"^ {0,3}```.*?(?:^ {0,3}```|\Z)", re.M | re.S)
 
 

@@ -45,6 +45,9 @@ class Filter(NamedTuple):
         )
 
 
+EVERYTHING = Filter()
+
+
 class Page(NamedTuple):
     """Events as parallel lists, and the cursor that follows them."""
 
@@ -91,6 +94,8 @@ class Ring:
         end = bisect_left(self._offsets, self._offsets[start] + PAGE_BYTES)
         through = self._ids[end - 1] if end < len(self._ids) else max(self.head, after)
         ids, scopes, items = self._ids[start:end], self._scopes[start:end], self._items[start:end]
+        if wanted == EVERYTHING:
+            return Page(through, ids, scopes, items)
         verdicts = {scope: wanted.selects(scope) for scope in set(scopes)}
         if not all(verdicts.values()):
             keep = [verdicts[scope] for scope in scopes]

@@ -16,7 +16,7 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from clawplane.core import callers, metrics, request_ids
 from clawplane.core.auditing import entry_for
 from clawplane.core.drain import Drain
-from clawplane.core.errors import Misconfigured, PlaneError, Unauthenticated
+from clawplane.core.errors import Misconfigured, PlaneError, Unauthenticated, as_plane_error
 from clawplane.core.rpcs import MAX_MESSAGE_BYTES, RPCS, Rpc, parse_request
 from clawplane.core.tasks import to_the_end
 from clawplane.core.validation import validate
@@ -135,14 +135,6 @@ def parse_bearer(header: str) -> str:
 
 async def abort(context: Context, error: PlaneError) -> None:
     await context.abort(error.status, error.to_proto().message, error.to_trailers())
-
-
-def as_plane_error(error: Exception, operation: str) -> PlaneError:
-    """A fault of ours is logged in full, and the caller is told only where to look."""
-    if isinstance(error, PlaneError):
-        return error
-    logger.error("%s failed", operation, exc_info=error)
-    return PlaneError(f"{operation} failed unexpectedly.", remedy="See the server's log.")
 
 
 def _audited(rpc: Rpc, method: Method, audit: Audit) -> Method:

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from clawplane.core.backoff import backoff
 from clawplane.core.database import Database
 from clawplane.core.errors import ServiceUnavailable
-from clawplane.core.ring import Filter, Page, Ring, Scope
+from clawplane.core.ring import EVERYTHING, Filter, Page, Ring, Scope
 from clawplane.core.tasks import to_the_end
 from clawplane.projection import log
 from clawplane.projection.compaction import Compactor
@@ -50,7 +50,7 @@ class Feed:
         """Yields what new events of one type are about; None first, and after falling behind."""
         cursor = -1
         while True:
-            if (page := self.ring.read(Filter(), cursor)) is None:
+            if (page := self.ring.read(EVERYTHING, cursor)) is None:
                 cursor = self.ring.head
                 yield None
             elif page.ids:

@@ -12,7 +12,7 @@ from clawplane.core.database import Database, migrate, open_database
 from clawplane.core.errors import InvalidArgument, ServiceUnavailable
 from clawplane.core.files import exclusive
 from clawplane.core.retention import FOR_EVER, Retention
-from clawplane.core.ring import Filter, Scope
+from clawplane.core.ring import EVERYTHING, Filter, Scope
 from clawplane.core.server import methods_of, serving
 from clawplane.core.tasks import Pulse, background
 from clawplane.core.validation import validate
@@ -147,7 +147,7 @@ class Projection:
         head = self._feed.ring.head
         told = min(request.after, head) if request.HasField("after") else head
         yield log_pb2.FollowLogResponse(through=told)
-        async for page in self._feed.follow(Filter(), told):
+        async for page in self._feed.follow(EVERYTHING, told):
             if (found := events.chosen(page, request)) or page.through - told > _UNTOLD_IDS:
                 yield log_pb2.FollowLogResponse(events=found, through=(told := page.through))
 
@@ -156,7 +156,7 @@ class Projection:
     ) -> AsyncGenerator[log_pb2.SubscribeResponse]:
         ring, cursor = self._feed.ring, -1
         while True:
-            page = ring.read(Filter(), cursor)
+            page = ring.read(EVERYTHING, cursor)
             if page is None:
                 cursor = ring.head
                 yield log_pb2.SubscribeResponse(after=cursor, through=cursor)

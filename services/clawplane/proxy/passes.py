@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from clawplane.core import hosts
-from clawplane.core.backoff import backoff
+from clawplane.core.backoff import stay_connected
 from clawplane.core.client import Client
 from clawplane.core.errors import Forbidden, PlaneError
 from clawplane.core.tasks import Pulse, to_the_end
@@ -70,16 +70,16 @@ class Passes:
         return self._open[token]
 
     async def follow(self) -> None:
-        for delay in backoff(0.05, 0.5):
-            with suppress(PlaneError):
-                async for news in self._client.stream(
-                    pb.WatchPassesRequest(), pb.WatchPassesResponse
-                ):
-                    self._close(list(news.closed))
-                    self._open |= {one.token: Holder(one, self._client) for one in news.opened}
-                    self.changed.fire()
+        await stay_connected(self._follow)
+
+    async def _follow(self) -> None:
+        try:
+            async for news in self._client.stream(pb.WatchPassesRequest(), pb.WatchPassesResponse):
+                self._close(list(news.closed))
+                self._open |= {one.token: Holder(one, self._client) for one in news.opened}
+                self.changed.fire()
+        finally:
             self._close(list(self._open))
-            await asyncio.sleep(delay)
 
     def _close(self, tokens: list[str]) -> None:
         for token in tokens:

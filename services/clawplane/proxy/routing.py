@@ -11,8 +11,14 @@ from typing import TYPE_CHECKING
 import h11
 
 from clawplane.core import sockets
-from clawplane.core.errors import Forbidden, InvalidArgument, NotFound, PlaneError, TooLarge
-from clawplane.core.server import as_plane_error
+from clawplane.core.errors import (
+    Forbidden,
+    InvalidArgument,
+    NotFound,
+    PlaneError,
+    TooLarge,
+    as_plane_error,
+)
 from clawplane.core.tasks import background
 from clawplane.proxy import guard, web
 from clawplane.proxy.exchange import Exchange

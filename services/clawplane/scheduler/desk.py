@@ -5,9 +5,8 @@ import logging
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-from clawplane.core.backoff import backoff
-from clawplane.core.errors import PlaneError, ServiceUnavailable
-from clawplane.core.server import as_plane_error
+from clawplane.core.backoff import between_services
+from clawplane.core.errors import PlaneError, ServiceUnavailable, as_plane_error
 from clawplane.core.tasks import wait_at_most
 from clawplane.scheduler import attempts, schedules, timing
 from clawplane.scheduler.fleet import Fleet
@@ -101,7 +100,7 @@ class Desk:
             self.wake()
 
     async def run(self, hand_over: Callable[[Work], None]) -> None:
-        delays = backoff(0.05, 1)
+        delays = between_services()
         try:
             while True:
                 self._woken.clear()
@@ -109,7 +108,7 @@ class Desk:
                     hand_over(work := await self._commit())
                 except Exception as error:
                     if not self.failure:
-                        delays = backoff(0.05, 1)
+                        delays = between_services()
                         logger.warning("Jobs wait until their store is back: %s", error)
                     self._fail(as_plane_error(error, "The scheduler"))
                     await asyncio.sleep(next(delays))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import aclosing, suppress
 
 from clawplane.core import addresses, chats
-from clawplane.core.backoff import backoff
+from clawplane.core.backoff import stay_connected
 from clawplane.core.client import Client
 from clawplane.core.errors import InvalidArgument, NotFound, PlaneError, ServiceUnavailable
 from clawplane.core.tasks import Pulse
@@ -75,15 +75,16 @@ class FleetWatch:
         self._client = client
 
     async def follow_forever(self, on_change: Callable[[], None]) -> None:
-        delays = backoff(0.05, 1)
-        while True:
-            with suppress(PlaneError):
+        async def follow() -> None:
+            try:
                 async for view in self._client.stream(WatchFleetRequest(), WatchFleetResponse):
-                    self.current, delays = Fleet(view), backoff(0.05, 1)
+                    self.current = Fleet(view)
                     on_change()
                     self.changed.fire()
-            self.current.connected = False
-            await asyncio.sleep(next(delays))
+            finally:
+                self.current.connected = False
+
+        await stay_connected(follow)
 
     async def latest(self) -> Fleet:
         """For a caller that may have changed the fleet a moment ago."""

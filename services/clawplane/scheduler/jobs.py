@@ -4,6 +4,7 @@ import hashlib
 
 from msgspec.structs import replace
 
+from clawplane.core.addresses import JOB_PREFIX
 from clawplane.core.clock import to_iso
 from clawplane.core.errors import Conflict, InvalidArgument, NotFound, TooLarge
 from clawplane.scheduler import slots, wording
@@ -28,7 +29,7 @@ _USUAL_TIMEOUT_MS, _LONGEST_TIMEOUT_MS = 3_600_000, 604_800_000
 
 def id_for(*names: object) -> str:
     """The same names give the same job, which is what makes a key idempotent."""
-    return "job-" + hashlib.sha256(repr(names).encode()).hexdigest()[:20]
+    return JOB_PREFIX + hashlib.sha256(repr(names).encode()).hexdigest()[:20]
 
 
 def timeout_of(asked: int) -> int:

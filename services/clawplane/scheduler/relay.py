@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 from itertools import islice
 
-from clawplane.core.backoff import backoff
+from clawplane.core.backoff import between_services
 from clawplane.core.client import Client
 from clawplane.core.errors import PlaneError
 from clawplane.scheduler.replica import Replica
@@ -15,7 +15,7 @@ _ENTRIES_AT_ONCE = 50
 
 
 async def relay_forever(client: Client, replica: Replica) -> None:
-    delays = backoff(0.05, 1)
+    delays = between_services()
     while True:
         while not replica.unrelayed:
             await replica.advanced.next().wait()
@@ -31,7 +31,7 @@ async def relay_forever(client: Client, replica: Replica) -> None:
         except PlaneError:
             await asyncio.sleep(next(delays))
             continue
-        replica.relayed, delays = entries[-1].version, backoff(0.05, 1)
+        replica.relayed, delays = entries[-1].version, between_services()
         while replica.unrelayed and replica.unrelayed[0].version <= replica.relayed:
             replica.unrelayed.popleft()
         replica.advanced.fire()

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 
-from clawplane.core.backoff import backoff
+from clawplane.core.backoff import stay_connected
 from clawplane.core.client import Client
 from clawplane.core.errors import PlaneError
 from clawplane.scheduler import attempts, wording
@@ -67,22 +67,16 @@ class Runner:
         self._check(work.checks)
 
     async def hear_endings(self) -> None:
-        for delay in backoff(0.05, 1):
-            with suppress(PlaneError):
-                request = log_pb2.WatchRunsRequest()
-                async for heard in self._client.stream(request, log_pb2.WatchRunsResponse):
-                    if heard.missed:
-                        await self._desk.sync()
-                    board = self._replica.board
-                    ended = (
-                        board.by_run
-                        if heard.missed
-                        else ((r.profile, r.run_id) for r in heard.runs)
-                    )
-                    self._check(
-                        board.job(item) for name in ended for item in board.by_run.get(name, ())
-                    )
-            await asyncio.sleep(delay)
+        await stay_connected(self._hear_endings)
+
+    async def _hear_endings(self) -> None:
+        request = log_pb2.WatchRunsRequest()
+        async for heard in self._client.stream(request, log_pb2.WatchRunsResponse):
+            if heard.missed:
+                await self._desk.sync()
+            board = self._replica.board
+            ended = board.by_run if heard.missed else ((r.profile, r.run_id) for r in heard.runs)
+            self._check(board.job(item) for name in ended for item in board.by_run.get(name, ()))
 
     async def check_forever(self) -> None:
         while True:

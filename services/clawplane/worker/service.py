@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 from websockets.asyncio.client import ClientConnection
 
-from clawplane.core.backoff import backoff
+from clawplane.core.backoff import stay_connected
 from clawplane.core.client import Client, Stream
 from clawplane.core.errors import Misconfigured, PlaneError, ServiceUnavailable
 from clawplane.core.files import exclusive, read_or_create
@@ -57,7 +57,9 @@ def check() -> None:
 async def _work_forever(options: Options, client: Client) -> None:
     id_ = read_or_create(options.state_dir / "worker-id", lambda: secrets.token_hex(4))
     complaint = ""
-    for delay in backoff(0.05, 1):
+
+    async def work() -> None:
+        nonlocal complaint
         try:
             with client.open(RPCS[WorkRequest]) as stream:
                 await _Shift(options, client, stream, id_).run()
@@ -67,7 +69,8 @@ async def _work_forever(options: Options, client: Client) -> None:
             if error.message != complaint:
                 complaint = error.message
                 logger.warning("The adapter refused this worker: %s %s", complaint, error.remedy)
-        await asyncio.sleep(delay)
+
+    await stay_connected(work)
 
 
 class _Shift:

@@ -9,9 +9,15 @@ import msgspec
 from clawplane.core import tools
 from clawplane.core.callers import Caller
 from clawplane.core.client import Client
-from clawplane.core.errors import Forbidden, InvalidArgument, NotFound, TooManyAttempts, Unsupported
+from clawplane.core.errors import (
+    Forbidden,
+    InvalidArgument,
+    NotFound,
+    TooManyAttempts,
+    Unsupported,
+    as_plane_error,
+)
 from clawplane.core.openclaw import Json
-from clawplane.core.server import as_plane_error
 from clawplane.facade.mcp import fleet_tools, memory_tools
 from clawplane.facade.mcp.acting import Acting
 from clawplane.v1.log_pb2 import GetOpenWorkRequest, GetOpenWorkResponse

@@ -6,8 +6,9 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from clawplane.adapter.direct.turn import File, Turn
+from clawplane.core.attachments import IMAGE_TYPES
 
-IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+IMAGES = tuple(dict.fromkeys(IMAGE_TYPES.values()))
 
 _LONGEST_TEXT = 200_000
 

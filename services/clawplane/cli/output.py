@@ -11,7 +11,13 @@ from clawplane.core.words import spelled_out
 
 
 def line(value: str) -> str:
+    if value.isprintable():
+        return value
     return spelled_out(value).replace("\n", "\\n").replace("\t", "\\t")
+
+
+def clipped(words: str, most: int) -> str:
+    return words if len(words) <= most else words[:most] + "…"
 
 
 def note(words: str) -> None:
@@ -25,14 +31,32 @@ def print_json(value: object) -> None:
     sys.stdout.buffer.flush()
 
 
-def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """Nothing is cut off: people copy ids from these, and approve the commands in them."""
+def print_lines(*lines: str) -> None:
+    print("\n".join(map(line, lines)))
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], empty: str = "") -> None:
+    """Nothing is cut off: people copy ids from these, and approve the commands in them.
+
+    If there is no row, `empty` stands in for the table.
+    """
+    table = [headings, *rows]
+    if empty and len(table) == 1:
+        print(empty)
+        return
+    columns = (_padded(list(map(line, cells))) for cells in zip(*table, strict=True))
+    print("\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True)))
+
+
+def _padded(cells: list[str]) -> list[str]:
+    widths = list(map(_width, cells))
+    widest = max(widths)
+    return [cell + " " * (widest - width) for cell, width in zip(cells, widths, strict=True)]
+
+
+def _width(cell: str) -> int:
+    if cell.isascii():
+        return len(cell)
     from rich.cells import cell_len
 
-    table = [headings, *([line(cell) for cell in row] for row in rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]
-    for row in table:
-        cells = (
-            cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)
-        )
-        print("  ".join(cells).rstrip())
+    return cell_len(cell)

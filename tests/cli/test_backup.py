@@ -4,7 +4,7 @@ import stat
 
 import pytest
 
-from clawplane.cli import backup
+from clawplane.cli.restore import restore
 from clawplane.core.errors import PlaneError
 from tests.processes import kill
 from tests.waiting import until
@@ -94,7 +94,7 @@ async def test_a_bad_backup_restores_nothing(made, tmp_path):
         made.write_bytes(data)
 
         with pytest.raises(PlaneError, match=words):
-            await asyncio.to_thread(backup.restore, made, passphrase, folder, "")
+            await asyncio.to_thread(restore, made, passphrase, folder, "")
 
         assert [path.name for path in folder.iterdir() if path.suffix != ".lock"] == []
 

@@ -54,3 +54,9 @@ async def test_budgets(cli):
         "$2.5",
     ]
     assert (await cli("budget", "set", "fleet", "day")).out == "There are no budgets.\n"
+
+
+async def test_a_message_that_is_not_utf_8_is_sent(cli):
+    shown = await cli("jobs", "submit", "main", "caf\udce9", "--wait", "--json")
+
+    assert json.loads(shown.out)["job"]["message"] == "caf?"

@@ -1,4 +1,4 @@
-"""`clawplane init`."""
+"""The project that `clawplane init` writes."""
 
 import json
 import re

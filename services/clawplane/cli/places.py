@@ -1,7 +1,6 @@
 """How a command finds the Clawplane that runs from a state folder."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
 
 DEFAULT_STATE_DIR = Path("~/.clawplane")
@@ -10,12 +9,6 @@ ADDRESS_FILE = "grpc-address"
 STUDIO_IMPORTED_FILE = "studio-imported"
 STUDIO_FOLDER = "openclaw-studio"
 DEFAULT_ADDRESS = "127.0.0.1:7781"
-
-
-@dataclass(frozen=True)
-class Place:
-    state_dir: Path
-    address: str | None = None
 
 
 def token_in_environment() -> str:

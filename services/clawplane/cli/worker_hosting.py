@@ -2,11 +2,7 @@
 
 import os
 from collections.abc import AsyncIterator
-from contextlib import (
-    AsyncExitStack,
-    asynccontextmanager,
-    suppress,
-)
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,9 +12,7 @@ from clawplane.core import sockets
 from clawplane.core.client import Client, Peer
 from clawplane.core.errors import Misconfigured
 from clawplane.core.files import exclusive, read_or_create
-from clawplane.v1.options_pb2 import (
-    OWNER_ADAPTER,
-)
+from clawplane.v1.options_pb2 import OWNER_ADAPTER
 
 _MOST_REPLICAS = 64
 

@@ -23,8 +23,8 @@ class Clawplane:
 
     def __init__(self, address: str = "", token: str = "") -> None:
         folder = Path(os.environ.get("CLAWPLANE_STATE_DIR") or places.DEFAULT_STATE_DIR)
-        place = places.Place(folder.expanduser(), address or os.environ.get("CLAWPLANE_ADDRESS"))
-        self._client = remote.connect(place, token)
+        address = address or os.environ.get("CLAWPLANE_ADDRESS", "")
+        self._client = remote.connect(folder.expanduser(), address, token)
 
     async def __aenter__(self) -> Self:
         return self

@@ -1,13 +1,16 @@
-"""The commands that run and check a server, and their flags."""
+"""`clawplane up` and `clawplane serve`."""
 
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from clawplane.cli.flags import Address, Config, Discover, Json, StateDir, flag
-from clawplane.cli.places import DEFAULT_STATE_DIR, Place
+from clawplane.cli import logs
+from clawplane.cli.flags import Config, Discover, StateDir, command, flag
+from clawplane.cli.places import DEFAULT_STATE_DIR
+from clawplane.cli.setup import Setup
 
 app = typer.Typer()
 
@@ -62,68 +65,56 @@ RetentionDays = Annotated[
 ]
 JsonLogs = Annotated[bool, flag("json-logs", "Log a JSON object on each line.")]
 Level = Annotated[LogLevel, flag("log-level", "`debug` logs every call, with its id and time.")]
-_EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
 
 
-@app.command()
-def up(
-    host: Host = "127.0.0.1",
-    port: Port = 7780,
-    grpc_port: GrpcPort = 7781,
-    state_dir: StateDir = DEFAULT_STATE_DIR,
-    config: Config = None,
-    gateway: Gateway = None,
-    discover: Discover = True,
-    allowed_host: AllowedHosts = None,
-    rebuild: Rebuild = False,
-    embedding_model: EmbeddingModel = _EMBEDDING_MODEL,
-    worker_memory: WorkerMemory = 0,
-    workers_at: WorkersAt = "",
-    retention_days: RetentionDays = 0,
-    json_logs: JsonLogs = False,
-    log_level: Level = LogLevel.info,
-) -> None:
+@dataclass
+class Server:
+    host: Host = "127.0.0.1"
+    port: Port = 7780
+    grpc_port: GrpcPort = 7781
+    state_dir: StateDir = DEFAULT_STATE_DIR
+    config: Config = None
+    gateway: Gateway = None
+    allowed_host: AllowedHosts = None
+    rebuild: Rebuild = False
+    embedding_model: EmbeddingModel = "Xenova/all-MiniLM-L6-v2"
+    worker_memory: WorkerMemory = 0
+    workers_at: WorkersAt = ""
+    retention_days: RetentionDays = 0
+    json_logs: JsonLogs = False
+    log_level: Level = LogLevel.info
+
+    def setup(self, **more: Any) -> Setup:
+        return Setup(
+            state_dir=self.state_dir,
+            host=self.host,
+            port=self.port,
+            grpc_port=self.grpc_port,
+            allowed_hosts=tuple(self.allowed_host or ()),
+            config=self.config,
+            gateway=self.gateway,
+            rebuild=self.rebuild,
+            embedding_model=self.embedding_model,
+            worker_memory=self.worker_memory,
+            workers_at=self.workers_at,
+            retention_days=self.retention_days,
+            **more,
+        )
+
+
+@command(app)
+def up(server: Server, discover: Discover = True) -> None:
     """Run every service in this process."""
-    from clawplane.cli import hosting, logs, process
-    from clawplane.cli.setup import Setup
+    from clawplane.cli import hosting, process
 
-    hosts = tuple(allowed_host or ())
-    setup = Setup(
-        state_dir,
-        host,
-        port,
-        grpc_port,
-        hosts,
-        config,
-        gateway,
-        discover,
-        rebuild,
-        embedding_model,
-        worker_memory=worker_memory,
-        workers_at=workers_at,
-        retention_days=retention_days,
-    )
-    logs.set_up("up", json_logs, log_level)
-    process.run(hosting.all_in_one(setup))
+    logs.set_up("up", server.json_logs, server.log_level)
+    process.run(hosting.all_in_one(server.setup(discover=discover)))
 
 
-@app.command()
+@command(app)
 def serve(
+    server: Server,
     name: Service,
-    host: Host = "127.0.0.1",
-    port: Port = 7780,
-    grpc_port: GrpcPort = 7781,
-    state_dir: StateDir = DEFAULT_STATE_DIR,
-    config: Config = None,
-    gateway: Gateway = None,
-    allowed_host: AllowedHosts = None,
-    rebuild: Rebuild = False,
-    embedding_model: EmbeddingModel = _EMBEDDING_MODEL,
-    worker_memory: WorkerMemory = 0,
-    workers_at: WorkersAt = "",
-    retention_days: RetentionDays = 0,
-    json_logs: JsonLogs = False,
-    log_level: Level = LogLevel.info,
     projection: Annotated[
         str, flag("projection", "The projection's host:port.")
     ] = "127.0.0.1:7782",
@@ -149,28 +140,9 @@ def serve(
 
     All but the facade and the worker listen on --host, at the port of their own address.
     """
-    from clawplane.cli import hosting, logs, process
-    from clawplane.cli.setup import Setup
+    from clawplane.cli import hosting, process
 
-    hosts = tuple(allowed_host or ())
-    setup = Setup(
-        state_dir,
-        host,
-        port,
-        grpc_port,
-        hosts,
-        config,
-        gateway,
-        False,
-        rebuild,
-        embedding_model,
-        facade,
-        egress,
-        join=join,
-        worker_memory=worker_memory,
-        workers_at=workers_at,
-        retention_days=retention_days,
-    )
+    setup = server.setup(facade_url=facade, egress=egress, join=join)
     places_of = {
         "projection": projection,
         "memory": memory,
@@ -179,21 +151,7 @@ def serve(
         "channels": channels,
         "proxy": proxy,
     }
-    logs.set_up(name, json_logs, log_level)
+    logs.set_up(name, server.json_logs, server.log_level)
     if metrics_port:
-        process.serve_metrics(host, metrics_port)
+        process.serve_metrics(server.host, metrics_port)
     process.run(hosting.one_service(name, setup, places_of, key_file, worker_key_file))
-
-
-@app.command()
-def doctor(
-    state_dir: StateDir = DEFAULT_STATE_DIR,
-    config: Config = None,
-    discover: Discover = True,
-    address: Address = None,
-    json: Json = False,
-) -> None:
-    """Check the config, the stores and each profile, whether or not Clawplane is running."""
-    from clawplane.cli.doctor import examine
-
-    raise typer.Exit(examine(Place(state_dir, address), config, discover, json))

@@ -7,21 +7,25 @@ import sys
 import termios
 import uuid
 from contextlib import suppress
-from typing import TextIO
+from typing import Annotated
+
+import typer
 
 from clawplane.cli import output, remote
-from clawplane.cli.places import Place
+from clawplane.cli.flags import Text, command, flag, text_of
+from clawplane.cli.plane import Plane
+from clawplane.cli.screen import Screen
 from clawplane.core import addresses, codec
 from clawplane.core.client import Client, all_pages
 from clawplane.core.errors import InvalidArgument, NotFound, PlaneError
-from clawplane.core.openclaw import STARTING_SANDBOX
 from clawplane.core.tasks import background
-from clawplane.core.words import spelled_out
 from clawplane.v1 import approval_pb2, run_pb2
 from clawplane.v1.agent_pb2 import Agent, ListAgentsRequest, ListAgentsResponse
 from clawplane.v1.approval_pb2 import Approval, ResolveApprovalRequest, ResolveApprovalResponse
-from clawplane.v1.event_pb2 import GatewayEvent, WatchRunRequest, WatchRunResponse
+from clawplane.v1.event_pb2 import WatchRunRequest, WatchRunResponse
 from clawplane.v1.status_pb2 import STATUS_CONNECTING, GetSummaryRequest, GetSummaryResponse
+
+app = typer.Typer()
 
 _ANSWERS = {
     **dict.fromkeys(("y", "yes"), approval_pb2.DECISION_ALLOW_ONCE),
@@ -30,18 +34,29 @@ _ANSWERS = {
 }
 
 
-def converse(place: Place, address: str, message: str, session: str, as_json: bool) -> int:
-    """Returns the exit status: 0 if the agent answered."""
-    agent = remote.run(place, _find_agent, address)
+@command(app)
+def chat(
+    plane: Plane,
+    agent: Annotated[
+        str, typer.Argument(help="profile/agentId, or an id on the default profile.")
+    ] = "",
+    message: Text = None,
+    session: Annotated[str, flag("session", "A session other than the agent's main one.")] = "",
+) -> None:
+    """Talk to an agent. Replies stream, approvals are asked about, and Ctrl-C stops a reply."""
+    found = plane.run(_find_agent, agent)
     if session:
-        is_key = addresses.agent_of(session) == agent.agent_id.lower()
-        agent.session_key = session if is_key else addresses.session_key(agent.agent_id, session)
-    if message or not sys.stdin.isatty():
-        text = message or sys.stdin.buffer.read().decode("utf-8-sig", "replace")
-        if not text.strip():
-            raise InvalidArgument("There is no message to send.")
-        return remote.run(place, _exchange, agent, text, as_json)
+        is_key = addresses.agent_of(session) == found.agent_id.lower()
+        found.session_key = session if is_key else addresses.session_key(found.agent_id, session)
+    if not any(message or ()) and sys.stdin.isatty():
+        _converse(plane, found)
+    elif not (text := text_of(message)).strip():
+        raise InvalidArgument("There is no message to send.")
+    elif not plane.run(_exchange, found, text, plane.json):
+        raise typer.Exit(1)
 
+
+def _converse(plane: Plane, agent: Agent) -> None:
     import readline  # noqa: F401  (gives `input` editing and history)
 
     output.note(
@@ -51,13 +66,12 @@ def converse(place: Place, address: str, message: str, session: str, as_json: bo
         while True:
             if (text := input("> ")).strip():
                 try:
-                    remote.run(place, _exchange, agent, text, as_json)
+                    plane.run(_exchange, agent, text_of([text]), plane.json)
                 except PlaneError as error:
                     output.note(error.explained)
                 except KeyboardInterrupt:
                     continue
     print()
-    return 0
 
 
 async def _find_agent(client: Client, address: str) -> Agent:
@@ -78,15 +92,15 @@ async def _find_agent(client: Client, address: str) -> Agent:
     raise NotFound(f"There is no agent {status.profile}/{agent_id}.", remedy=f"Try: {known}.")
 
 
-async def _exchange(client: Client, agent: Agent, text: str, as_json: bool) -> int:
+async def _exchange(client: Client, agent: Agent, text: str, as_json: bool) -> bool:
+    """Returns whether the agent answered."""
     request = run_pb2.SendMessageRequest(
         profile=agent.profile,
         session_key=agent.session_key,
-        # Arguments that are not UTF-8 arrive as lone surrogates.
-        message=text.encode(errors="replace").decode(),
+        message=text,
         idempotency_key=str(uuid.uuid4()),
     )
-    run_id, screen = request.idempotency_key, _Screen(quiet=as_json)
+    run_id, screen = request.idempotency_key, Screen(quiet=as_json)
     try:
         await client.call(request, run_pb2.SendMessageResponse)
         while (run := await _watch(client, agent.profile, run_id, screen)).merged_into:
@@ -106,7 +120,7 @@ async def _exchange(client: Client, agent: Agent, text: str, as_json: bool) -> i
         output.print_json(run)
     elif run.state != run_pb2.RUN_STATE_DONE:
         screen.note(f"The run ended as {codec.to_json(run)['state']}. {run.error}".strip())
-    return int(run.state != run_pb2.RUN_STATE_DONE)
+    return run.state == run_pb2.RUN_STATE_DONE
 
 
 async def _deny_what_is_left(client: Client, agent: Agent, run_id: str) -> None:
@@ -123,7 +137,7 @@ async def _answer(client: Client, approval: Approval, decision: approval_pb2.Dec
     await client.call(request, ResolveApprovalResponse)
 
 
-async def _watch(client: Client, profile: str, run_id: str, screen: "_Screen") -> run_pb2.Run:
+async def _watch(client: Client, profile: str, run_id: str, screen: Screen) -> run_pb2.Run:
     request, run = WatchRunRequest(profile=profile, run_id=run_id), run_pb2.Run()
     questions: dict[str, asyncio.Task[None]] = {}
     keyboard = asyncio.Lock()
@@ -145,9 +159,7 @@ async def _watch(client: Client, profile: str, run_id: str, screen: "_Screen") -
     return run
 
 
-async def _ask(
-    client: Client, approval: Approval, screen: "_Screen", keyboard: asyncio.Lock
-) -> None:
+async def _ask(client: Client, approval: Approval, screen: Screen, keyboard: asyncio.Lock) -> None:
     offered = {word: d for word, d in _ANSWERS.items() if d in approval.allowed_decisions}
     async with keyboard:
         screen.note(f"The agent wants to run: {approval.command}")
@@ -179,48 +191,3 @@ async def _read_line() -> str | None:
             break
         typed += byte
     return typed.decode(errors="replace") or None
-
-
-class _Screen:
-    """The reply goes to standard output, and everything else to standard error."""
-
-    def __init__(self, quiet: bool) -> None:
-        self._quiet = quiet
-        self._shown = ""
-        self._open_line: TextIO | None = None
-
-    def show_event(self, event: GatewayEvent) -> None:
-        if event.reply:
-            self.show(event.reply)
-        elif event.phase == STARTING_SANDBOX and not self._quiet:
-            self.note("[starting its sandbox]")
-        elif event.HasField("tool_call") and not event.tool_call.finished and not self._quiet:
-            self.note(f"[{event.tool_call.name}]")
-
-    def show(self, reply: str) -> None:
-        """Takes the whole reply so far, and prints what is new."""
-        if self._quiet or self._shown.startswith(reply):
-            return
-        if not reply.startswith(self._shown):  # the agent began again
-            self.end_line()
-            self._shown = ""
-        new, self._shown, self._open_line = reply[len(self._shown) :], reply, sys.stdout
-        print(spelled_out(new), end="", flush=True)
-
-    def note(self, words: str) -> None:
-        self.end_line()
-        output.note(words)
-
-    def prompt(self, words: str) -> None:
-        self.end_line()
-        self._open_line = sys.stderr
-        print(words, end="", file=sys.stderr, flush=True)
-
-    def answered(self) -> None:
-        if sys.stdin.isatty():  # the terminal has echoed the end of the line
-            self._open_line = None
-
-    def end_line(self) -> None:
-        if self._open_line:
-            print(file=self._open_line, flush=True)
-            self._open_line = None

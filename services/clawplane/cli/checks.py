@@ -1,4 +1,4 @@
-"""`clawplane doctor`."""
+"""What `clawplane doctor` checks."""
 
 import asyncio
 import os
@@ -19,9 +19,9 @@ from clawplane.adapter.profile import Profile
 from clawplane.adapter.profiles import Profiles
 from clawplane.adapter.trouble import Trouble
 from clawplane.channels import store as channels_store
-from clawplane.cli import places, remote
+from clawplane.cli import places
 from clawplane.cli.config import checked_config
-from clawplane.cli.output import line, print_json
+from clawplane.cli.plane import Remote
 from clawplane.core import database
 from clawplane.core.client import Client
 from clawplane.core.errors import Misconfigured, PlaneError, ServiceUnavailable
@@ -52,8 +52,7 @@ class Finding(msgspec.Struct, omit_defaults=True):
     remedy: str = ""
 
 
-def examine(place: places.Place, config: Path | None, discover: bool, as_json: bool) -> int:
-    """Returns the exit status: 0 if all is well."""
+def examine(plane: Remote, config: Path | None, discover: bool) -> list[Finding]:
     findings: list[Finding] = []
 
     def check(name: str, detail: str, probe: Callable[[], T]) -> T | None:
@@ -65,7 +64,7 @@ def examine(place: places.Place, config: Path | None, discover: bool, as_json: b
         findings.append(Finding(name, True, detail))
         return result
 
-    folder = place.state_dir
+    folder = plane.state_dir
     configured = check("config", str(config or "no file"), lambda: checked_config(config))
     for notice in configured.managed.notices if configured else ():
         findings.append(Finding("config", False, notice, "See docs/managed.md."))
@@ -84,9 +83,9 @@ def examine(place: places.Place, config: Path | None, discover: bool, as_json: b
         found = check("local OpenClaw", path, lambda: discovery.discover(os.environ))
 
     try:
-        findings += remote.run(place, _ask_running_plane)
+        findings += plane.run(_ask_running_plane)
     except PlaneError as error:
-        stopped = isinstance(error, ServiceUnavailable) and not place.address
+        stopped = isinstance(error, ServiceUnavailable) and not plane.address
         if stopped and saved and _is_free(folder):
             findings.append(Finding("server", True, "not running"))
             profiles = Profiles(saved, configured.profiles if configured else {}, found)
@@ -94,15 +93,7 @@ def examine(place: places.Place, config: Path | None, discover: bool, as_json: b
                 findings += asyncio.run(_try_profiles(profiles, device))
         elif saved:
             findings.append(Finding("server", False, error.message, error.remedy))
-
-    if as_json:
-        print_json({"ok": all(finding.ok for finding in findings), "findings": findings})
-    else:
-        for finding in findings:
-            print(line(f"{'ok  ' if finding.ok else 'FAIL'}  {finding.check}: {finding.detail}"))
-            if finding.remedy:
-                print(line(f"      {finding.remedy}"))
-    return int(not all(finding.ok for finding in findings))
+    return findings
 
 
 def _check_folder(folder: Path) -> None:
@@ -140,10 +131,9 @@ async def _ask_running_plane(client: Client) -> list[Finding]:
             detail, remedy = profile.error or "Still connecting.", profile.remedy or "Ask again."
             findings.append(Finding(f"profile {profile.name}", False, detail, remedy))
     with suppress(ServiceUnavailable):  # that service need not be running
-        for chat in (
-            await client.call(ListConnectionsRequest(), ListConnectionsResponse)
-        ).connections:
-            remedy = "Check its config against docs/channels.md." * bool(chat.error)
+        listed = await client.call(ListConnectionsRequest(), ListConnectionsResponse)
+        for chat in listed.connections:
+            remedy = "Check its config against docs/channels.md." if chat.error else ""
             findings.append(
                 Finding(f"connection {chat.id}", not chat.error, chat.error or chat.mode, remedy)
             )

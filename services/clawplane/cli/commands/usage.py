@@ -1,17 +1,40 @@
 """`clawplane usage`."""
 
-from clawplane.cli.output import note, print_json, print_table
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from clawplane.cli.flags import Agent, Profile, command, flag
+from clawplane.cli.output import note, print_table
+from clawplane.cli.plane import Plane
 from clawplane.core.client import Client
 from clawplane.v1.usage_pb2 import GetUsageRequest, GetUsageResponse, Totals
+
+app = typer.Typer()
 
 _HEADINGS = ("INPUT", "CACHED", "OUTPUT", "COST")
 
 
-async def show(client: Client, request: GetUsageRequest, by: str, as_json: bool) -> None:
-    usage = await client.call(request, GetUsageResponse)
-    if as_json:
-        print_json(usage)
-        return
+class Grouping(StrEnum):
+    agent = "agent"
+    model = "model"
+    day = "day"
+
+
+@command(app, "usage")
+def show(
+    plane: Plane,
+    by: Annotated[Grouping, flag("by", "What each row is.")] = Grouping.agent,
+    since: Annotated[str, flag("since", "The first day, as YYYY-MM-DD in UTC.")] = "",
+    until: Annotated[str, flag("until", "The last day.")] = "",
+    profile: Profile = "",
+    agent: Agent = "",
+) -> None:
+    """Show tokens and cost, by default for the last 30 days."""
+    request = GetUsageRequest(profile=profile, agent_id=agent, since=since, until=until)
+    usage = plane.run(Client.call, request, GetUsageResponse)
+    plane.exit_if_json(usage)
     groups = {
         "agent": [(f"{row.profile}/{row.agent_id}", row.totals) for row in usage.by_agent],
         "model": [(row.model or "unknown", row.totals) for row in usage.by_model],

@@ -1,8 +1,13 @@
 """`clawplane tail`."""
 
 from datetime import UTC
+from typing import Annotated
 
-from clawplane.cli.output import line, print_json
+import typer
+
+from clawplane.cli.flags import Agent, Profile, command, flag
+from clawplane.cli.output import clipped, line, print_json
+from clawplane.cli.plane import Plane
 from clawplane.cli.remote import resuming
 from clawplane.core import codec
 from clawplane.core.addresses import ALL_PROFILES
@@ -11,14 +16,26 @@ from clawplane.core.documents import type_of
 from clawplane.v1.event_pb2 import Event, EventFilter, StreamEventsRequest, StreamEventsResponse
 from clawplane.v1.status_pb2 import GetSummaryRequest, GetSummaryResponse
 
+app = typer.Typer()
+
 _BACKLOG = 20
 _WIDTH = 200
 
 
-async def follow(
-    client: Client, profile: str, agent: str, session: str, after: int | None, as_json: bool
+@command(app)
+def tail(
+    plane: Plane,
+    profile: Profile = "",
+    agent: Agent = "",
+    session: Annotated[str, flag("session", "Only the session with this key.")] = "",
+    after: Annotated[int | None, flag("after", "Replay from this event id.", min=0)] = None,
 ) -> None:
+    """Follow the event log. Streamed pieces of replies are shown only with --json."""
     wanted = EventFilter(profile=profile or ALL_PROFILES, agent_id=agent, session_key=session)
+    plane.run(_follow, wanted, after, plane.json)
+
+
+async def _follow(client: Client, wanted: EventFilter, after: int | None, as_json: bool) -> None:
     # This also fails at once if nothing is running, where the stream would wait.
     head = (await client.call(GetSummaryRequest(), GetSummaryResponse)).summary.outbox_head
     cursor = max(0, head - _BACKLOG) if after is None else after
@@ -45,7 +62,7 @@ def _describe(event: Event) -> str:
         fields["agents"] = " ".join(agent["agentId"] for agent in fields.get("agents", ()))
         fields["names"] = " ".join(fields.get("names", ()))
         shown = (f"{key}={value}" for key, value in fields.items() if value and key != "sessionKey")
-        return _clip(" ".join((type_of(event.json).decode(), *shown)))
+        return clipped(" ".join((type_of(event.json).decode(), *shown)), _WIDTH)
     heard = event.gateway_event
     match heard.WhichOneof("view"):
         case "approval":
@@ -55,9 +72,5 @@ def _describe(event: Event) -> str:
             call = heard.tool_call
             return f"tool {call.name} {'finished' if call.finished else 'started'}"
         case "reply" if heard.last:
-            return _clip(f"reply {heard.reply}")
+            return clipped(f"reply {heard.reply}", _WIDTH)
     return "" if heard.name in ("chat", "agent", "session.message") else heard.name
-
-
-def _clip(words: str) -> str:
-    return words if len(words) <= _WIDTH else words[:_WIDTH] + "…"

@@ -44,7 +44,7 @@ def pytest_collection_modifyitems(config, items):
     for item in items if config.getoption("containers") else ():
         marks = {mark.name for mark in item.iter_markers()}
         portable = "start_plane" in item.fixturenames and not marks & {"one_process", *_APART}
-        if portable and item.path.parent.name == "system":
+        if portable and item.nodeid.startswith("tests/system/"):
             item.add_marker(pytest.mark.compose)
             item.add_marker(pytest.mark.timeout(600), append=False)
 

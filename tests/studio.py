@@ -1,5 +1,7 @@
 """Steps that tests of OpenClaw Studio's routes share."""
 
+from tests.waiting import until
+
 
 def job_for(agent, name="Hourly", **fields):
     return {
@@ -35,3 +37,20 @@ async def permit(api, agent, mode, web=True, files=True):
     key = f"agent:{agent}:main"
     answer = await api.post("agent-permissions-update", agentId=agent, sessionKey=key, **fields)
     assert answer == (200, {"ok": True})
+
+
+async def try_command(api, gateway, session):
+    """Returns what came of it. A command that is asked about is denied."""
+    run_id = await api.send("@exec", session)
+
+    async def outcome():
+        return (state := (await api.run(run_id))["state"]) != "running" and state
+
+    asked = await until(outcome) == "waiting"
+    if asked:
+        await api.intent(
+            "exec-approval-resolve", id=(await api.pending())[0]["id"], decision="deny"
+        )
+        await api.ended(run_id)
+    await api.idle(session)
+    return "ran" if gateway.ran_command() else "asked" if asked else "refused"

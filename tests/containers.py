@@ -21,7 +21,8 @@ WITH_DESK = project(
     "http://model:8000",
     '[agents.desk.tools]\nallowed = ["Bash"]\n[agents.desk.network]\nallowed = ["*"]',
 )
-_VOLUMES = ("projection", "memory", "adapter", "redis", "channels")
+_VOLUMES = ("projection", "memory", "adapter", "redis")
+_HELD = {"jobs": "jobs", "schedules": "schedules", "memory": "facts", "memory/entities": "entities"}
 
 
 class Containers:
@@ -97,10 +98,20 @@ class Containers:
         return socket.inet_ntoa(bytes.fromhex(own)[::-1])
 
     async def restart(self, config, *, empty):
-        """Restarts the services that keep state. The facade has to find them again."""
-        services = (*_VOLUMES, "scheduler")
+        """Restarts the adapter and the log, which the other services have to find again."""
+        services = ["projection", "adapter", *(await self._in_use() if empty else ())]
         await self.run("kill" if empty else "stop", *services)
         if empty:
-            await self.exec("model", "find", "/volumes", "-mindepth", "2", "-delete")
+            volumes = (f"/volumes/{name}" for name in services if name in _VOLUMES)
+            await self.exec("model", "find", *volumes, "-mindepth", "1", "-delete")
         self._config.write_text(config)
         await self.run("start", *services)
+
+    async def _in_use(self):
+        """The other services that hold something. Each takes a second or two to restart."""
+        async with self.api() as api:
+            await api.all_up()
+            jobs, plans, facts, entities = [
+                (await api.get(route))[key] for route, key in _HELD.items()
+            ]
+        return ["scheduler", "redis"] * bool(jobs or plans) + ["memory"] * bool(facts or entities)

@@ -6,6 +6,8 @@ Only the fields that Clawplane reads are declared. The rest travel untouched in 
 import json
 import re
 import unicodedata
+from collections.abc import Callable
+from functools import cache
 from typing import Annotated, Any, TypeVar
 
 import msgspec
@@ -197,12 +199,16 @@ class History(Shape):
     messages: list[msgspec.Raw] = []
 
 
+_decoder_of: Callable[[Any], msgspec.json.Decoder[Any]] = cache(msgspec.json.Decoder)
+
+
 def read(payload: bytes | msgspec.Raw, shape: type[T]) -> T | None:
     """None when a runtime sends something else, so that one odd payload stops nothing."""
     try:
-        return msgspec.json.decode(payload, type=shape)
+        found: T = _decoder_of(shape).decode(payload)
     except msgspec.DecodeError:
         return None
+    return found
 
 
 def mended(written: str | bytes) -> str:

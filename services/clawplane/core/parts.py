@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 import msgspec
 
 from clawplane.core import openclaw
 from clawplane.core.attachments import IMAGE_TYPES
 from clawplane.v1.turn_pb2 import Part
+
+_Result: Any = str | openclaw.Message
 
 _TOOL_LENGTH = 8000
 _MOST_FILES = 20
@@ -34,9 +37,10 @@ def tool_arguments(raw: msgspec.Raw) -> str:
 
 
 def tool_result(raw: msgspec.Raw) -> str:
-    result = openclaw.read(raw, openclaw.Message)
-    text = result.text if result and result.content is not None else openclaw.read(raw, str)
-    return _cut(bytes(raw).decode() if text is None else text)
+    result = openclaw.read(raw, _Result)
+    if isinstance(result, openclaw.Message) and result.content is not None:
+        result = result.text
+    return _cut(result if isinstance(result, str) else bytes(raw).decode())
 
 
 def _cut(text: str) -> str:

@@ -50,6 +50,10 @@ class _Streamed(openclaw.Shape):
     data: _Data
 
 
+class _Document(openclaw.Shape):
+    payload: _Streamed
+
+
 class _Said(NamedTuple):
     """One message of the model's, as the runtime's own transcript has it."""
 
@@ -81,14 +85,17 @@ class Steps:
         if (part := self._tools.get(key)) is None:
             part = self._tools[key] = Part(kind=Part.KIND_TOOL)
             self.parts.append(part)
-        part.id, part.tool.name = event_id, data.name or part.tool.name
-        self._bytes -= part.tool.ByteSize()
+        part.id, tool = event_id, part.tool
+        tool.name = data.name or tool.name
         if data.phase == "result":
-            part.tool.finished, part.tool.failed = True, bool(data.is_error)
+            tool.finished, tool.failed = True, bool(data.is_error)
         if self._bytes < _TOOL_BYTES:
-            part.tool.arguments = parts.tool_arguments(data.args) or part.tool.arguments
-            part.tool.result = parts.tool_result(data.result) or part.tool.result
-        self._bytes += part.tool.ByteSize()
+            self._bytes -= tool.ByteSize()
+            if data.args:
+                tool.arguments = parts.tool_arguments(data.args)
+            if result := data.result and parts.tool_result(data.result):
+                tool.result = result
+            self._bytes += tool.ByteSize()
 
     def placed(self, replies: list[Part]) -> Iterator[tuple[float, Part]]:
         """Each step and piece of a reply, with a number that orders it among the events.
@@ -150,15 +157,20 @@ def _take(db: sqlite3.Connection, steps: Steps, event_id: int, document: bytes) 
             if text := parts.without_media(clean("assistant", said.message.text)):
                 steps.said.append(_Said(event_id, text, said.message.first_call_id))
     elif entry.payload.stream == "item":
-        data = (openclaw.read(payload_of(document), _Streamed) or _Streamed(_Data())).data
+        data = _data_of(document)
         if (data.kind, data.phase) == ("preamble", "end") and data.progress_text:
             steps.said.append(_Said(event_id, data.progress_text.rstrip("…"), None, True))
     elif entry.payload.stream in ("thinking", "tool") and len(steps.parts) < _MOST_STEPS:
-        heard = openclaw.read(payload_of(document), _Streamed)
-        if heard and entry.payload.stream == "thinking":
-            steps.think(event_id, heard.data.text or "")
-        elif heard and heard.data.phase in ("start", "result"):
-            steps.call(event_id, heard.data)
+        data = _data_of(document)
+        if entry.payload.stream == "thinking":
+            steps.think(event_id, data.text or "")
+        elif data.phase in ("start", "result"):
+            steps.call(event_id, data)
+
+
+def _data_of(document: bytes) -> _Data:
+    heard = openclaw.read(document, _Document)
+    return heard.payload.data if heard else _Data()
 
 
 def _after(start: str, text: str) -> str | None:

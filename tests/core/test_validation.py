@@ -40,3 +40,10 @@ def test_a_refusal_names_the_field(request_, field, message):
         validate(request_)
 
     assert caught.value.field == field
+
+
+def test_a_missing_choice_lists_the_choices():
+    with pytest.raises(InvalidArgument) as caught:
+        validate(ResolveApprovalRequest(id="x"))
+
+    assert caught.value.remedy == "Use one of: allow-once, allow-always, deny."

@@ -36,16 +36,15 @@ def validate(request: Message, path: str = "") -> None:
         value, name = getattr(request, field.name), path + field.json_name
         blank = not value or (isinstance(value, str) and value.isspace())
         if not request.HasField(field.name) if field.has_presence else blank:
-            raise InvalidArgument(
-                f"{name} is required." if path else _ask_for(required), field=name
-            )
+            message = f"{name} is required." if path else _ask_for(required)
+            raise InvalidArgument(message, remedy=_choices(field), field=name)
 
 
 def require_each(request: Message, *names: str) -> None:
     """For the few requests whose missing fields Studio names one at a time."""
     for field in fields_of(request.DESCRIPTOR):
         if field.name in names and not getattr(request, field.name):
-            raise InvalidArgument(_ask_for([field]), field=field.json_name)
+            raise InvalidArgument(_ask_for([field]), remedy=_choices(field), field=field.json_name)
 
 
 def page_size(asked: int, default: int, largest: int) -> int:
@@ -78,6 +77,11 @@ def _checked(field: Field, value: object, name: str) -> object:
     if fault:
         raise InvalidArgument(f"{name} {fault}.", field=name)
     return value
+
+
+def _choices(field: Field) -> str:
+    """A misspelt word arrives as a missing one, so its sender needs to see the right ones."""
+    return f"Use one of: {', '.join(field.words.values())}." if field.words else ""
 
 
 def _ask_for(fields: list[Field]) -> str:

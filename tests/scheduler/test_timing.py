@@ -85,7 +85,8 @@ def test_a_good_timing_is_put_in_words(asked, words, first):
         ({"cron": "daily"}, "cron", "number of fields"),
         ({"every": "10"}, "every", "duration"),
         ({"every": "500ms"}, "every", "from a second"),
-        ({"at": "2020-01-01"}, "at", "next hundred years"),
+        ({"at": "2020-01-01"}, "at", "already passed"),
+        ({"at": "2200-01-01"}, "at", "next hundred years"),
         ({"at": "3/1/2027"}, "at", "ISO-8601"),
         *(
             ({"every": "1h", "timezone": z}, "timezone", "no time zone")
@@ -129,3 +130,14 @@ def test_a_cadence_recurs_only_if_it_is_a_timing(hint, seconds):
 @given(st.integers(1, 10**11))
 def test_a_duration_in_words_reads_back(ms):
     assert duration_of(in_words(ms)) == ms
+
+
+@pytest.mark.parametrize(
+    ("at", "remedy"),
+    [("2020-01-01T09:00", "It was read in the time zone UTC."), ("2020-01-01T09:00+02:00", "")],
+)
+def test_a_time_that_has_passed_names_the_zone_that_was_assumed(at, remedy):
+    with pytest.raises(InvalidArgument) as raised:
+        checked(Timing(at=at), NOW)
+
+    assert raised.value.remedy == remedy

@@ -179,7 +179,15 @@ def _moment(text: str, zone: str, now: int, old: Timing | None) -> int:
             f"at must be an ISO-8601 time, such as 2027-03-01T09:00. It is {text[:100]!r}.",
             field="at",
         ) from None
-    if not (now < at < now + _LONGEST_MS * 10 or (old and old.at == at)):
+    if old and old.at == at:
+        return at
+    if at <= now:
+        raise InvalidArgument(
+            f"at has already passed. It is {text!r}.",
+            remedy="" if moment.tzinfo else f"It was read in the time zone {zone}.",
+            field="at",
+        )
+    if at >= now + _LONGEST_MS * 10:
         raise InvalidArgument(
             f"at must be within the next hundred years. It is {text!r}.", field="at"
         )

@@ -51,9 +51,14 @@ async def test_budgets(cli):
         "5,000",
         "$0.00",
         "of",
-        "$2.5",
+        "$2.50",
     ]
     assert (await cli("budget", "set", "fleet", "day")).out == "There are no budgets.\n"
+
+
+@pytest.mark.parametrize(("cap", "shown"), [("12345.67", "$12,345.67"), ("0.004", "$0.0040")])
+async def test_a_cap_on_money_is_not_rounded_away(cli, cap, shown):
+    assert (await cli("budget", "set", "fleet", "day", "--cost", cap)).out.split()[-1] == shown
 
 
 async def test_a_message_that_is_not_utf_8_is_sent(cli):

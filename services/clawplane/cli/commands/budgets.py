@@ -38,9 +38,15 @@ def set_budget(
 
 
 def _row(budget: Json) -> tuple[str, ...]:
-    tokens, cost = f"{budget['spentTokens']:,}", f"${budget['spentCost']:,.2f}"
+    tokens, cost = f"{budget['spentTokens']:,}", _dollars(budget["spentCost"])
     if budget["tokens"] is not None:
         tokens += f" of {budget['tokens']:,}"
     if budget["cost"] is not None:
-        cost += f" of ${budget['cost']:,g}"
+        cost += f" of {_dollars(budget['cost'])}"
     return budget["scope"].replace("*", "fleet"), budget["period"], budget["state"], tokens, cost
+
+
+def _dollars(amount: float) -> str:
+    """In cents, and finer only for a small amount that has a part of one."""
+    digits = 4 if amount < 1 and round(amount, 4) != round(amount, 2) else 2
+    return f"${amount:,.{digits}f}"

@@ -48,6 +48,19 @@ async def test_chat_fails_when_the_run_does(cli):
     assert "Try: demo/main" in (await cli.run("chat", "nobody", "Hi")).err
 
 
+async def test_chat_notices_a_message_in_the_place_of_the_agent(cli):
+    assert "The agent comes before the message." in (await cli.run("chat", "Hello there")).err
+
+
+@pytest.mark.parametrize("words", [("chat",), ("jobs", "submit")])
+async def test_a_profile_in_the_place_of_an_agent_gets_its_agents_listed(cli, words):
+    err = (await cli.run(*words, "demo", "Hi")).err
+
+    assert sorted(err.partition("Try: ")[2].rstrip(".\n").split(", ")) == [
+        f"demo/{agent}" for agent in ("main", "operator", "researcher", "storyteller")
+    ]
+
+
 @pytest.mark.parametrize(
     ("typed", "ran"), [("what?\ny\n", True), ("\n", False), ("always\nn\n", False)]
 )
@@ -146,6 +159,7 @@ async def test_profiles(cli, fake):
 
     wrong = await cli.run("profile", "set", "work", "--ask-token", typed="wrong")
     assert "work: The gateway refused the token" in wrong.out
+    assert wrong.out.endswith("Run: clawplane profile set work --ask-token\n")
 
     await cli.run("profile", "remove", "work")
     listed = json.loads((await cli.run("profile", "--json")).out)["profiles"]

@@ -61,9 +61,10 @@ class Fleet:
         profile, agent_id = addresses.split_address(profile, address.lower())
         known = self._agents.get(profile := self.profile(profile))
         if (known and agent_id not in known) or ":" in agent_id:
-            remedy = (
-                f"{profile} has {', '.join(sorted(known or ())[:20]) or 'not listed its agents'}."
-            )
+            # A profile's name is easily given where its agent's address is wanted.
+            meant = agent_id if "/" not in address and agent_id in self._agents else profile
+            listed = ", ".join(f"{meant}/{own}" for own in sorted(self._agents.get(meant, ()))[:20])
+            remedy = f"Try: {listed}." if listed else f"{meant} has not listed its agents."
             raise NotFound(f"There is no agent {profile}/{agent_id}.", remedy=remedy, field=field)
         return profile, agent_id
 

@@ -12,7 +12,10 @@ from clawplane.core.errors import RuntimeRefused
 # Gateways lock an address out after ten failures in a minute.
 _AUTH_PAUSE = 20
 _SET_TOKEN = "Set the profile's token to gateway.auth.token (or password) from openclaw.json."
-_CHECK_URL = "Check that the profile's URL is the gateway's, with ws:// or wss:// as it is served."
+_CHECK_URL = (
+    "Check that the profile's URL is the gateway's, with ws:// or wss:// as it is served."
+    " For another runtime than OpenClaw, set the profile's kind."
+)
 
 
 class _Details(openclaw.Shape):

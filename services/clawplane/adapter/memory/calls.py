@@ -65,7 +65,8 @@ class WiringCalls:
         await runtime.require_connected()
         if not runtime.driver.dialect.is_openclaw:
             raise Unsupported(
-                f"Only OpenClaw is connected this way, and not {runtime.profile.kind}."
+                f"Only OpenClaw is connected this way, and not {runtime.profile.kind}.",
+                remedy="Most other kinds get the tools with each run: see docs/memory.md.",
             )
         profile, url, entry = runtime.journal.profile, None, None
         async with runtime.all_or_nothing() as on_failure:

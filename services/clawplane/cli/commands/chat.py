@@ -88,7 +88,13 @@ async def _find_agent(client: Client, address: str) -> Agent:
     if status.freshness.stale:
         cause = f"{status.error} {status.remedy}".strip()
         raise NotFound(f"The profile {status.profile!r} is not connected.", remedy=cause)
-    known = ", ".join(f"{agent.profile}/{agent.agent_id}" for agent in agents[:20])
+    if " " in address:
+        raise NotFound(
+            f"There is no agent {address!r}.",
+            remedy="The agent comes before the message. `clawplane agents` lists them.",
+        )
+    meant = [agent for agent in agents if agent.profile == address] or agents
+    known = ", ".join(f"{agent.profile}/{agent.agent_id}" for agent in meant[:20])
     raise NotFound(f"There is no agent {status.profile}/{agent_id}.", remedy=f"Try: {known}.")
 
 

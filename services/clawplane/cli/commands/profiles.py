@@ -16,6 +16,8 @@ app = typer.Typer(name="profile", help="List or change the connections to runtim
 
 Name = Annotated[str, typer.Argument(help="The profile's name.")]
 
+_WANTS_TOKEN = ("auth_required", "auth_failed", "auth_locked")
+
 
 @default_command(app)
 @command(app, "list")
@@ -93,3 +95,5 @@ def _print(plane: Plane, profiles: list[Json]) -> None:
     for profile in profiles:
         if error := profile.get("error"):
             print_lines("", f"{profile['name']}: {error} {profile.get('remedy') or ''}")
+        if profile["reason"] in _WANTS_TOKEN and profile["origin"] == "saved":
+            print_lines(f"Run: clawplane profile set {profile['name']} --ask-token")

@@ -142,6 +142,18 @@ async def test_each_fits_a_phone_and_can_be_read(visit, screens, scheme):
         assert contrast >= 4.5, (path, text)
 
 
+async def test_a_long_profile_name_fits_a_phone(api, visit):
+    name = "the-gateway-in-the-office-on-the-second-floor"
+    await api.put_profile(name, kind="demo")
+    fleet = await visit(**PHONE)
+    chat = await visit(f"/agents/{name}/main", **PHONE)
+
+    note = await fleet.get_by_role("region", name=name).get_by_text("4 agents").bounding_box()
+    assert note["width"] > note["height"]
+    await expect(chat.locator(".top").get_by_text(name)).to_be_visible()
+    assert await chat.evaluate(OUTSIDE) == []
+
+
 async def test_a_viewer_sees_no_control_that_changes_anything(api, visit, screens):
     page = await visit(token=(await api.intent("token-create", name="v", role="viewer"))["token"])
     refused = []

@@ -46,7 +46,7 @@ function Session({ at, ...place }: Place & { at: number }) {
       actions={
         <>
           <div class="row grow">
-            <span class="faint roomy">{place.profile}</span>
+            <span class="faint cut profile-name">{place.profile}</span>
             {agent && agent.state !== "idle" && (
               <span class="row roomy">
                 <Badge state={agent.state} />

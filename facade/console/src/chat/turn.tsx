@@ -204,7 +204,7 @@ function Fold({ icon: Icon, name, gist, status, children }: FoldProps) {
       <summary>
         <ChevronRight class="arrow" />
         <Icon />
-        <strong>{name}</strong>
+        <strong class="cut">{name}</strong>
         <span class="cut faint">{oneLine(gist)}</span>
         {status && <span class={status === "failed" ? "bad" : "faint"}>{status}</span>}
       </summary>

@@ -92,6 +92,7 @@ lock:
 
 # Installing also bundles the console.
 .venv/.run: pyproject.toml constraints.txt $(CONSOLE_FILES)
+	@echo "Installing into .venv. The first time takes a minute."
 	$(PYTHON) -m venv .venv
 	$(PIP) --editable .
 	touch $@

@@ -4,9 +4,10 @@ import logging
 import os
 
 import pytest
+import uvloop
 from hypothesis import settings
 
-from clawplane.cli import hosting
+from clawplane.cli import hosting, process
 from clawplane.cli.setup import Setup
 from tests.chats import fake_of
 from tests.clients import Api
@@ -36,6 +37,14 @@ GATEWAYS = [
 
 def pytest_addoption(parser):
     parser.addoption("--containers", action="store_true", help="runs the system tests on Compose")
+
+
+def pytest_asyncio_loop_factories():
+    return {"uvloop": uvloop.new_event_loop}
+
+
+def pytest_collection_finish():
+    process.tune_collector()
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -13,13 +13,14 @@ _claims = []
 
 async def until(probe, patience=PATIENCE):
     """Returns the probe's first true result. The probe may be async."""
-    deadline = asyncio.get_running_loop().time() + patience
+    clock = asyncio.get_running_loop().time
+    start = clock()
     while True:
         result = probe()
         if result := await result if inspect.isawaitable(result) else result:
             return result
-        assert asyncio.get_running_loop().time() < deadline, "the condition never came true"
-        await asyncio.sleep(0.01)
+        assert (waited := clock() - start) < patience, "the condition never came true"
+        await asyncio.sleep(min(0.01 + waited / 4, 0.1))  # probes take time from what they wait for
 
 
 def fakes_host():

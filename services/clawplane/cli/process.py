@@ -27,10 +27,7 @@ def run(services: AbstractAsyncContextManager[str]) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
         async with background(metrics.watch_loop()), services as greeting:
-            # What start-up made lives for ever, so the collector need not keep looking at it.
-            gc.freeze()
-            # Young objects are looked at rarely, and all others often enough to keep memory flat.
-            gc.set_threshold(20_000, 4, 2)
+            tune_collector()
             print(greeting, flush=True)
             await stop.wait()
 
@@ -38,6 +35,13 @@ def run(services: AbstractAsyncContextManager[str]) -> None:
         _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     uvloop.run(host())
+
+
+def tune_collector() -> None:
+    # What start-up made lives for ever, so the collector need not keep looking at it.
+    gc.freeze()
+    # Young objects are looked at rarely, and all others often enough to keep memory flat.
+    gc.set_threshold(20_000, 4, 2)
 
 
 def serve_metrics(host: str, port: int) -> None:

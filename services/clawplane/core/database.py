@@ -80,8 +80,10 @@ def migrate(path: Path, migrations: Sequence[str]) -> None:
         with closing(sqlite3.connect(path, isolation_level=None)) as db:
             version = _version(db, path, migrations)
             db.execute("PRAGMA journal_mode = WAL")
-            for number, script in enumerate(migrations[version:], version + 1):
-                db.executescript(f"BEGIN; {script}; PRAGMA user_version = {number}; COMMIT")
+            if scripts := ";\n".join(migrations[version:]):
+                db.executescript(
+                    f"BEGIN; {scripts}; PRAGMA user_version = {len(migrations)}; COMMIT"
+                )
 
 
 def check(path: Path, migrations: Sequence[str]) -> None:

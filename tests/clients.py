@@ -28,9 +28,9 @@ def new_session(agent="main"):
 
 
 class Api:
-    def __init__(self, url, grpc_address, token, shares_disk=True):
+    def __init__(self, url, grpc_address, token, in_one_process=True):
         self.url, self.grpc_address, self.token = url, grpc_address, token
-        self.shares_disk = shares_disk
+        self.in_one_process = in_one_process
         self.metadata = (("authorization", f"Bearer {token}"),)
 
     async def __aenter__(self):

@@ -75,7 +75,7 @@ class Containers:
 
     def api(self, token=None):
         places = f"http://127.0.0.1:{self._port}", f"127.0.0.1:{self._grpc_port}"
-        return Api(*places, token or self._token, shares_disk=False)
+        return Api(*places, token or self._token, in_one_process=False)
 
     async def run(self, *words, stdin=DEVNULL, stdout=PIPE):
         process = await asyncio.create_subprocess_exec(

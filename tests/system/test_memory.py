@@ -15,7 +15,7 @@ async def test_connecting_a_gateway_gives_it_one_token_that_no_viewer_sees(api, 
         return fake.management.config["mcp"]["servers"].get("clawplane")
 
     await api.attach(fake)
-    await connect()
+    await connect(url="" if api.in_one_process else "https://first.example")
 
     entry = await connect(url="https://plane.example/")
 

@@ -31,7 +31,8 @@ async def test_the_metrics_say_what_is_up_and_what_waits(api, fake):
         "service_up proxy": 1,
     }
     assert {name: found[name] for name in wanted} == wanted
-    assert found["database_seconds_count runtime.db"] > 0
+    # Under Compose it is on the projection's own port.
+    assert bool(found.get("database_seconds_count runtime.db")) == api.in_one_process
 
 
 @pytest.mark.one_process

@@ -1,6 +1,7 @@
 """SQLite: one thread per connection, one hop to it per unit of work, additive migrations."""
 
 import sqlite3
+import time
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, closing, contextmanager
 from pathlib import Path
@@ -31,12 +32,13 @@ class Database(aiosqlite.Connection):
             raise ServiceUnavailable("The database is closed.")
 
         def transact() -> T:
-            with _transaction(self._conn):
-                return work(self._conn, *args, **kwargs)
+            with (db := self._conn):
+                db.execute("BEGIN")
+                return work(db, *args, **kwargs)
 
+        start = time.perf_counter()
         try:
-            with self.seconds.time():
-                result: T = await self._execute(transact)  # type: ignore[no-untyped-call]
+            result: T = await self._execute(transact)  # type: ignore[no-untyped-call]
         except sqlite3.DatabaseError as error:
             if type(error) is sqlite3.DatabaseError:  # the others are all narrower
                 remedy = "Stop Clawplane and run `clawplane doctor`. Restore it from a backup."
@@ -48,6 +50,8 @@ class Database(aiosqlite.Connection):
             raise ServiceUnavailable(
                 f"The database failed: {error}.", remedy="Check the state folder's disk."
             ) from error
+        finally:
+            self.seconds.observe(time.perf_counter() - start)
         return result
 
 
@@ -126,10 +130,3 @@ def _connect(path: Path) -> sqlite3.Connection:
     db.execute("PRAGMA fullfsync = ON")  # plain fsync does not reach the disk on macOS
     db.execute(f"PRAGMA journal_size_limit = {16 * 2**20}")
     return db
-
-
-@contextmanager
-def _transaction(db: sqlite3.Connection) -> Iterator[None]:
-    db.execute("BEGIN")
-    with db:
-        yield

@@ -21,7 +21,7 @@ BODIES: dict[str, type[Message]] = {
 }
 _TYPES = {body: name for name, body in BODIES.items()}
 _TYPE_STARTS = len(b'{"type":"')
-_LF, _CR = b"\n\r"  # a number is found several times faster than bytes
+_LF, _CR, _QUOTE = b'\n\r"'  # a number is found several times faster than bytes
 _encode = msgspec.json.Encoder().encode
 
 
@@ -89,4 +89,4 @@ def start_of(gateway_event: str) -> bytes:
 
 
 def type_of(document: bytes) -> bytes:
-    return document[_TYPE_STARTS : document.index(b'"', _TYPE_STARTS)]
+    return document[_TYPE_STARTS : document.index(_QUOTE, _TYPE_STARTS)]

@@ -30,7 +30,7 @@ class Mask:
 
     def __call__(self, json: bytes) -> bytes:
         for start, secret in self._secrets:
-            if start in json:
+            if json.find(start) >= 0:  # quicker than `in`, and every frame comes through here
                 json = _hide(json, start, secret)
         return json
 

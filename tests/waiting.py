@@ -19,7 +19,8 @@ async def until(probe, patience=PATIENCE):
         result = probe()
         if result := await result if inspect.isawaitable(result) else result:
             return result
-        assert (waited := clock() - start) < patience, "the condition never came true"
+        waited = clock() - start
+        assert waited < patience, "the condition never came true"
         await asyncio.sleep(min(0.01 + waited / 4, 0.1))  # probes take time from what they wait for
 
 

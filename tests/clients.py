@@ -10,6 +10,8 @@ import aiohttp
 import grpc
 from prometheus_client.parser import text_string_to_metric_families
 
+from clawplane.cli import hosting
+from clawplane.cli.setup import Setup
 from clawplane.core import codec
 from clawplane.v1 import (
     approval_pb2,
@@ -249,6 +251,16 @@ class Api:
         async with self.http.get("/api/runtime/stream", params=query, headers=headers) as response:
             assert response.status == 200, await response.text()
             yield Stream(response)
+
+
+@contextlib.asynccontextmanager
+async def plane_in(state_dir, token=None, **setup):
+    """Runs every service in this process."""
+    async with (
+        hosting.plane(Setup(state_dir, **setup)) as doors,
+        Api(doors.url, doors.grpc_address, token or doors.token) as api,
+    ):
+        yield api
 
 
 @dataclass

@@ -7,10 +7,9 @@ import pytest
 import uvloop
 from hypothesis import settings
 
-from clawplane.cli import hosting, process
-from clawplane.cli.setup import Setup
+from clawplane.cli import process
 from tests.chats import fake_of
-from tests.clients import Api
+from tests.clients import plane_in
 from tests.containers import Containers
 from tests.fakes.gateway import FakeGateway
 from tests.fakes.model_server import ModelServer
@@ -100,13 +99,8 @@ def start_plane(tmp_path, unit, containers):
             await api.all_up()
             yield api
 
-    @contextlib.asynccontextmanager
-    async def start(**setup):
-        async with (
-            hosting.plane(Setup(tmp_path / "state", **{"unit": unit, **setup})) as doors,
-            Api(doors.url, doors.grpc_address, doors.token) as api,
-        ):
-            yield api
+    def start(**setup):
+        return plane_in(tmp_path / "state", **{"unit": unit, **setup})
 
     return restart if containers else start
 

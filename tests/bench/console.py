@@ -41,6 +41,14 @@ SCROLL = """async (step) => {
     }
     return frames;
 }"""
+# Resolves to the time of the first frame that has a screen with all its data.
+LOADED = """
+window.loaded = new Promise((resolve) => new MutationObserver((_, observer) => {
+    if (!document.querySelector("main h1") || document.querySelector(".loading")) return;
+    observer.disconnect();
+    requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
+}).observe(document, { childList: true, subtree: true }));
+"""
 SCRIPT_BYTES = """() => performance.getEntriesByType("resource")
     .reduce((sum, entry) => sum + entry.name.endsWith(".js") * entry.encodedBodySize, 0)"""
 
@@ -81,6 +89,21 @@ async def console(server, scale):
                     figures[f"{name}, scrolling frame p95, ms"] = -p95(frames)
                     assert tabs.faults == []
     return figures
+
+
+async def loading_times(api, paths):
+    """Yields each path, and the median milliseconds until its screen is whole, of three loads."""
+    async with chromium() as browser, Tabs(browser) as tabs:
+        page = await tabs.open(api)
+        await page.add_init_script(LOADED)
+        await asyncio.sleep(1)  # making a browser profile keeps both cores busy for a while
+        for path in paths:
+            times = []
+            for _ in range(3):
+                await page.goto(path)
+                times.append(await page.evaluate("loaded"))
+            assert (await page.get_by_role("alert").all_inner_texts(), tabs.faults) == ([], [])
+            yield path, statistics.median(times)
 
 
 async def _fill(server, turns):

@@ -29,6 +29,7 @@ from websockets.asyncio.server import serve
 
 from clawplane.core import codec
 from clawplane.facade.routes import ROUTES
+from tests.bench.console import loading_times
 from tests.bench.gateway import Gateway
 from tests.bench.server import ACCESS, Server
 from tests.bench.workloads import rate
@@ -63,7 +64,16 @@ CHANGES = {
     "schedule-set": {"id": "s", "agent": "p3/a4", "message": "{key}", "cron": "0 0 29 2 *"},
     "memory-save": {"facts": [{"content": "A fact."}]},
 }
-TOOLS = {"search_knowledge": {"query": "the value of a name"}, "list_agents": {}}
+TOOLS = {
+    "search_knowledge": {"query": "the value of a name"},
+    "read_knowledge": {},
+    "save_knowledge": {"content": "A fact."},
+    "list_agents": {},
+}
+SCREENS = (
+    *("/", "/agents/p3/a3", "/inbox", "/work", "/work/schedules", "/usage", "/memory"),
+    *("/search?q=the", "/settings", "/settings/audit"),
+)
 COMMANDS = ("agents", "jobs", "approvals", "usage", "profile", "memory search value", "schedules")
 # In milliseconds at p95.
 LIMITS = {"HTTP": 50, "gRPC": 50, "MCP": 50, "CLI": 400}
@@ -186,6 +196,8 @@ async def timings(api, machine):
         yield "MCP", name, await p95(partial(tool, name))
     for words in COMMANDS:
         yield "CLI", words, await p95(partial(command, words), 8)
+    async for path, milliseconds in loading_times(api, SCREENS):
+        yield "Page", path, milliseconds
 
 
 async def crowd(api, machine, gateway, processes):

@@ -177,7 +177,7 @@ async def test_a_refused_delivery_fails_and_holds_nothing_up(chat, platform):
 @by()
 async def test_a_long_reply_is_split_with_nothing_lost(chat, platform):
     words = [f"w{n}<😀&>" for n in range(1500)]
-    code = "\n".join(f"line{n}" for n in range(600))
+    code = "\n".join(" ".join(f"line{n}{k}" for k in range(10)) for n in range(60))
 
     await platform.say(saying(f"**{' '.join(words)}**\n\n```\n{code}\n```\nEnd"))
 

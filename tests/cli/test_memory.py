@@ -4,10 +4,9 @@ import pytest
 
 
 @pytest.fixture
-async def plane(machine):
-    await machine.start("up")
-    async with machine.api() as api:
-        yield api
+def plane(machine, api):
+    machine.env |= {"CLAWPLANE_ADDRESS": api.grpc_address, "CLAWPLANE_TOKEN": api.token}
+    return api
 
 
 async def test_save_search_correct_and_forget(machine, plane):

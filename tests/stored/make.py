@@ -15,10 +15,8 @@ from pathlib import Path
 
 import pytest
 
-from clawplane.cli import hosting
-from clawplane.cli.setup import Setup
 from tests.chats import fake_of
-from tests.clients import Api
+from tests.clients import plane_in
 from tests.fakes.gateway import FakeGateway
 from tests.fakes.model import REPLY
 from tests.fakes.sites import McpServer
@@ -58,11 +56,7 @@ async def as_ann(state_dir, server):
     (config := state_dir.with_name("desk.toml")).write_text(project(server.url, table))
     with pytest.MonkeyPatch.context() as patch:
         sandboxes = FakeSandboxes().install(patch)
-        async with (
-            server,
-            hosting.plane(Setup(state_dir, config=config)) as doors,
-            Api(doors.url, doors.grpc_address, doors.token) as api,
-        ):
+        async with server, plane_in(state_dir, config=config) as api:
             await api.status("connected", "managed")
             await api.intent("fleet-resume")  # a restored plane starts paused
             async with sandboxes.inside(api, "agent:desk:desk-slack:@ann") as way:

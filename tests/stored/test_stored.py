@@ -14,7 +14,7 @@ from clawplane.core.database import migrate
 from clawplane.memory import store as memory
 from clawplane.projection import store as projection
 from clawplane.scheduler import sqlite_store as scheduler
-from tests.clients import Api
+from tests.clients import plane_in
 from tests.fakes.sites import McpServer
 from tests.real.redis import RealRedis
 from tests.stored.make import FOLDER, MCP_HOST, PASSPHRASE, as_ann, read
@@ -28,6 +28,13 @@ def unpack(path, folder):
     return json.loads((folder / "facts.json").read_text())
 
 
+async def restored(machine):
+    flags = ("--state-dir", folder := machine.home / "restored")
+    result = await machine.run("restore", "backup", *flags, CLAWPLANE_BACKUP_PASSPHRASE=PASSPHRASE)
+    assert result.status == 0, result.err
+    return folder
+
+
 def shaped_as(old, new):
     """An answer may have gained fields."""
     if isinstance(old, dict) and isinstance(new, dict):
@@ -39,19 +46,17 @@ def shaped_as(old, new):
 
 @pytest.mark.parametrize("way", ["files", "rebuilt", "redis", "backup"])
 @pytest.mark.parametrize("path", FIXTURES, ids=lambda path: path.name)
-async def test_it_opens_whole(machine, path, way):
-    facts, flags = unpack(path, machine.home), ["--rebuild"] * (way == "rebuilt")
+async def test_it_opens_whole(machine, monkeypatch, path, way):
+    facts, folder = unpack(path, machine.home), machine.state_dir
     async with contextlib.AsyncExitStack() as stack:
         if way == "redis":
-            (machine.state_dir / scheduler.FILE_NAME).unlink()
+            (folder / scheduler.FILE_NAME).unlink()
             redis = await stack.enter_async_context(RealRedis(machine.home / "redis"))
-            machine.env["CLAWPLANE_REDIS_URL"] = redis.url
+            monkeypatch.setenv("CLAWPLANE_REDIS_URL", redis.url)
         if way == "backup":
-            flags = ["--state-dir", "restored"]
-            await machine.run("restore", "backup", *flags, CLAWPLANE_BACKUP_PASSPHRASE=PASSPHRASE)
-        await machine.start("up", *flags)
-        places = f"http://127.0.0.1:{machine.port}", f"127.0.0.1:{machine.grpc_port}"
-        api = await stack.enter_async_context(Api(*places, facts["token"]))
+            folder = await restored(machine)
+        plane = plane_in(folder, facts["token"], rebuild=way == "rebuilt")
+        api = await stack.enter_async_context(plane)
 
         found = await read(api, ((route, key) for route, key, _ in facts["reads"]))
 
@@ -65,10 +70,8 @@ async def test_it_opens_whole(machine, path, way):
 @pytest.mark.parametrize("path", FIXTURES[2:], ids=lambda path: path.name)
 async def test_a_sign_in_to_an_mcp_server_still_holds(machine, path):
     known = unpack(path, machine.home)["mcpServer"]
-    flags = ("--state-dir", "restored")
-    await machine.run("restore", "backup", *flags, CLAWPLANE_BACKUP_PASSPHRASE=PASSPHRASE)
-    shutil.copy(machine.state_dir / "worker-id", machine.home / "restored")
-    for folder in (machine.state_dir, machine.home / "restored"):
+    shutil.copy(machine.state_dir / "worker-id", copy := await restored(machine))
+    for folder in (machine.state_dir, copy):
         server = McpServer(oauth=True, host=MCP_HOST, port=known["port"])
         server.tokens = known["tokens"]
 

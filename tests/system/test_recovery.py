@@ -5,10 +5,10 @@ import contextlib
 import aiohttp
 import pytest
 
-from tests.clients import Api, new_session, text_of
+from tests.clients import Api, new_session, plane_in, text_of
 from tests.fakes.model import LONG_REPLY, REPLY
 from tests.fakes.relay import Relay
-from tests.processes import Machine, kill
+from tests.processes import kill
 from tests.waiting import until
 
 # Gateways tidy what they are sent, so their history does not hold this as it is.
@@ -25,11 +25,9 @@ async def relay(api, gateway):
 @pytest.fixture
 async def witness(gateway, tmp_path_factory):
     """Another client of the same gateway, which stays connected."""
-    async with Machine(tmp_path_factory.mktemp("witness")) as machine:
-        await machine.start("up")
-        async with machine.api() as api:
-            await api.attach(gateway)
-            yield api
+    async with plane_in(tmp_path_factory.mktemp("witness")) as api:
+        await api.attach(gateway)
+        yield api
 
 
 async def logged_transcript(api: Api, relay: Relay, session):

@@ -14,6 +14,7 @@ from tests.waiting import free_port, until
 JOBS, SESSIONS = 1000, 25
 
 
+@pytest.mark.faults
 @pytest.mark.timeout(400)
 async def test_each_job_ends_once_and_in_order_and_each_slot_has_one_record(machine, fake, redis):
     chance, ports = random.Random(5), [free_port(), free_port()]

@@ -22,7 +22,13 @@ WITH_DESK = project(
     '[agents.desk.tools]\nallowed = ["Bash"]\n[agents.desk.network]\nallowed = ["*"]',
 )
 _VOLUMES = ("projection", "memory", "adapter", "redis")
-_HELD = {"jobs": "jobs", "schedules": "schedules", "memory": "facts", "memory/entities": "entities"}
+_HELD = {
+    "jobs": "jobs",
+    "schedules": "schedules",
+    "facts": "memory",
+    "entities": "memory/entities",
+    "spaces": "memory/spaces",
+}
 
 
 class Containers:
@@ -71,7 +77,9 @@ class Containers:
         return self
 
     async def __aexit__(self, *_):
-        await self._stack.aclose()
+        async with self._stack:
+            logs = await self.run("logs")
+            assert "Traceback" not in logs, logs
 
     def api(self, token=None):
         places = f"http://127.0.0.1:{self._port}", f"127.0.0.1:{self._grpc_port}"
@@ -111,7 +119,7 @@ class Containers:
         """The other services that hold something. Each takes a second or two to restart."""
         async with self.api() as api:
             await api.all_up()
-            jobs, plans, facts, entities = [
-                (await api.get(route))[key] for route, key in _HELD.items()
-            ]
-        return ["scheduler", "redis"] * bool(jobs or plans) + ["memory"] * bool(facts or entities)
+            held = {key: (await api.get(route))[key] for key, route in _HELD.items()}
+        has_work = held["jobs"] or held["schedules"]
+        has_facts = held["facts"] or held["entities"] or len(held["spaces"]) > 1
+        return ["scheduler", "redis"] * bool(has_work) + ["memory"] * bool(has_facts)

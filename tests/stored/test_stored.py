@@ -2,18 +2,22 @@
 
 import contextlib
 import json
+import re
 import shutil
 import sqlite3
 import tarfile
 
 import pytest
+from redis.asyncio import Redis
 
+from clawplane.adapter import settings
 from clawplane.adapter import store as adapter
 from clawplane.channels import store as channels
 from clawplane.core.database import migrate
 from clawplane.memory import store as memory
 from clawplane.projection import store as projection
 from clawplane.scheduler import sqlite_store as scheduler
+from clawplane.scheduler.store import FORMAT as REDIS_FORMAT
 from tests.clients import plane_in
 from tests.fakes.sites import McpServer
 from tests.real.redis import RealRedis
@@ -92,8 +96,25 @@ def test_retentions_marks_move_to_their_own_tables(tmp_path):
     assert found == [[(7,)], [(9, 1234)], [rows[2]]]
 
 
-def test_the_newest_has_todays_formats(tmp_path):
+def test_the_newest_and_the_docs_have_todays_formats(tmp_path):
     unpack(FIXTURES[-1], tmp_path)
-    for store in (adapter, channels, memory, projection, scheduler):
-        with contextlib.closing(sqlite3.connect(tmp_path / ".clawplane" / store.FILE_NAME)) as db:
-            assert db.execute("PRAGMA user_version").fetchone() == (len(store.MIGRATIONS),)
+    folder, stores = tmp_path / ".clawplane", (adapter, channels, memory, projection, scheduler)
+    today = {store.FILE_NAME: len(store.MIGRATIONS) for store in stores}
+    stored = {}
+    for name in today:
+        with contextlib.closing(sqlite3.connect(folder / name)) as db:
+            (stored[name],) = db.execute("PRAGMA user_version").fetchone()
+    today[settings.FILE_NAME] = settings.FORMAT
+    stored[settings.FILE_NAME] = json.loads((folder / settings.FILE_NAME).read_text())["version"]
+    page = (FOLDER.parents[1] / "docs/configuration.md").read_text()
+    told = {name: int(n) for name, n in re.findall(r"^\| `(.*?)` .* format (\d+) \|$", page, re.M)}
+
+    assert stored == told == today
+
+
+async def test_the_newest_has_todays_format_in_redis(tmp_path):
+    unpack(FIXTURES[-1], tmp_path)
+    async with RealRedis(tmp_path / "redis") as server, Redis.from_url(server.url) as redis:
+        (key,) = await redis.keys("*format")
+
+        assert int(await redis.get(key)) == REDIS_FORMAT

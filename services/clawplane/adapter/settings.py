@@ -14,7 +14,7 @@ from clawplane.core.files import from_the_future, read_text, write_private
 FILE_NAME = "settings.json"
 DEMO = "demo"
 
-_VERSION = 1
+FORMAT = 1
 
 
 class _Versioned(msgspec.Struct):
@@ -35,7 +35,7 @@ class SettingsFile:
     def __init__(self, state_dir: Path) -> None:
         self._path = state_dir / FILE_NAME
         self._lock = asyncio.Lock()
-        self.current = Settings(_VERSION, profiles={DEMO: Profile("demo")})
+        self.current = Settings(FORMAT, profiles={DEMO: Profile("demo")})
         if self._path.exists():
             self.current = self._read()
 
@@ -55,7 +55,7 @@ class SettingsFile:
         text = read_text(self._path)
         try:
             version = msgspec.json.decode(text, type=_Versioned).version
-            if version > _VERSION:
+            if version > FORMAT:
                 raise from_the_future(self._path, version)
             settings = msgspec.json.decode(text, type=Settings)
             settings.profiles = {name: checked(name, p) for name, p in settings.profiles.items()}

@@ -14,8 +14,8 @@ from clawplane.v1 import proxy_pb2 as pb
 
 logger = logging.getLogger(__name__)
 
-# A run's first request can overtake the news of it.
-_LAG_SECONDS = 1
+# A run's first request can overtake the news of it, most of all while we are reconnecting.
+_LAG_SECONDS = 2.5
 _NO_RUN = "A sandbox has no way out while it has no run."
 
 

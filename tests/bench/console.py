@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from clawplane.core.tasks import background
 from tests.bench.server import ACCESS
 from tests.browser import Tabs, chromium, field
-from tests.waiting import until
+from tests.waiting import PATIENCE, until
 
 AGENTS = [f"agent-{n}" for n in range(500)]
 STREAMING, CHUNKS_A_SECOND = 20, 20
@@ -41,10 +41,10 @@ SCROLL = """async (step) => {
     }
     return frames;
 }"""
-# Resolves to the time of the first frame that has a screen with all its data.
+# The time of the first frame of a screen with its data. A chat loads older turns later.
 LOADED = """
 window.loaded = new Promise((resolve) => new MutationObserver((_, observer) => {
-    if (!document.querySelector("main h1") || document.querySelector(".loading")) return;
+    if (!document.querySelector("main:not(:has(.loading)) h1, .turn")) return;
     observer.disconnect();
     requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
 }).observe(document, { childList: true, subtree: true }));
@@ -101,7 +101,7 @@ async def loading_times(api, paths):
             times = []
             for _ in range(3):
                 await page.goto(path)
-                times.append(await page.evaluate("loaded"))
+                times.append(await asyncio.wait_for(page.evaluate("loaded"), PATIENCE))
             assert (await page.get_by_role("alert").all_inner_texts(), tabs.faults) == ([], [])
             yield path, statistics.median(times)
 

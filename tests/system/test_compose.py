@@ -1,5 +1,7 @@
 """What only containers can show. `make test-compose` runs the other system tests on them too."""
 
+import contextlib
+
 import pytest
 
 from tests.containers import WITH_DESK, Containers
@@ -65,6 +67,22 @@ async def test_the_system_works_and_each_container_can_be_killed(containers, des
     assert api.token not in await compose.run("logs")
 
 
+async def stop_one(compose, service):
+    """Returns once its first replica has gone. The engine may have started another by then."""
+
+    async def inside(script):
+        with contextlib.suppress(AssertionError):  # the container can end before the command has
+            return await compose.run("exec", "-T", "--index", "1", service, "sh", "-c", script)
+
+    async def has_gone():
+        return await inside(start_time) != before
+
+    start_time = "cut -d ' ' -f 22 /proc/1/stat"
+    before = await inside(start_time)
+    await inside("kill 1")
+    await until(has_gone)
+
+
 @pytest.mark.parametrize("compose", [("--file", "docker-compose.scale.yml")], indirect=True)
 async def test_replicas_share_the_work(compose, api):
     facades = set()
@@ -84,7 +102,7 @@ async def test_replicas_share_the_work(compose, api):
     before = await until(both_workers)
     await until(both_facades)
     for service in ("facade", "scheduler"):
-        await compose.run("exec", "-T", "--index", "1", service, "sh", "-c", "kill 1")
+        await stop_one(compose, service)
         await api.ready()
         await compose.up()
         for job_id in [await api.submit("Hi", thread=str(n)) for n in range(10)]:

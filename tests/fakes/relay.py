@@ -71,6 +71,8 @@ class Relay:
         with contextlib.suppress(OSError):
             while data := await reader.read(2**16):
                 await self._flowing.wait()
+                if writer.is_closing():
+                    break
                 writer.write(data)
                 await writer.drain()
         writer.close()

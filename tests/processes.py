@@ -81,6 +81,10 @@ class Machine:
         assert b" is up" in line, await process.stderr.read()
         return process
 
+    def reach(self, api):
+        """Has its commands call a plane that was started elsewhere."""
+        self.env |= {"CLAWPLANE_ADDRESS": api.grpc_address, "CLAWPLANE_TOKEN": api.token}
+
     def api(self):
         token = self.env.get("CLAWPLANE_TOKEN") or (self.state_dir / "admin-token").read_text()
         return Api(f"http://127.0.0.1:{self.port}", f"127.0.0.1:{self.grpc_port}", token.strip())

@@ -17,7 +17,7 @@ async def cli(api, fake, tmp_path):
     """Commands, against a plane whose default profile is the fake gateway."""
     await api.attach(fake)
     async with Machine(tmp_path) as machine:
-        machine.env |= {"CLAWPLANE_ADDRESS": api.grpc_address, "CLAWPLANE_TOKEN": api.token}
+        machine.reach(api)
         yield machine
 
 

@@ -14,7 +14,7 @@ TIME = "2026-03-18T10:00:00.000Z"
 @pytest.fixture
 async def cli(api, tmp_path):
     async with Machine(tmp_path) as machine:
-        machine.env |= {"CLAWPLANE_ADDRESS": api.grpc_address, "CLAWPLANE_TOKEN": api.token}
+        machine.reach(api)
         yield machine
 
 

@@ -5,7 +5,7 @@ import pytest
 
 @pytest.fixture
 def plane(machine, api):
-    machine.env |= {"CLAWPLANE_ADDRESS": api.grpc_address, "CLAWPLANE_TOKEN": api.token}
+    machine.reach(api)
     return api
 
 

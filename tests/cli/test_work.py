@@ -5,7 +5,7 @@ import pytest
 
 @pytest.fixture
 async def cli(api, machine):
-    machine.env |= {"CLAWPLANE_ADDRESS": api.grpc_address, "CLAWPLANE_TOKEN": api.token}
+    machine.reach(api)
     return machine.run
 
 
